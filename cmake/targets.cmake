@@ -1,0 +1,24 @@
+# Settings that all of this project's own targets share.
+
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+function(glferry_configure target)
+  set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  list(JOIN warnings , cuda_warnings)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wno-sign-conversion>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${cuda_warnings}>")
+  if(GLFERRY_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GLFERRY_SANITIZE} -fno-sanitize-recover=all>)
+    target_link_options(${target} PRIVATE -fsanitize=${GLFERRY_SANITIZE})
+  endif()
+endfunction()
+
+# Adds sources whose kernels run on either device: nvcc compiles them if there is a toolkit.
+function(glferry_portable_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(GLFERRY_HAS_CUDA)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
+  endif()
+endfunction()

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <glferry/config.hpp>
+#include <stdexcept>
+#include <string>
+
+namespace glferry {
+
+enum class ErrorCode {
+  no_gl_context,     ///< No GL context is current.
+  wrong_thread,      ///< The GL context was last current on another thread.
+  wrong_context,     ///< Another GL context is current, or an object belongs to another Context.
+  wrong_device,      ///< A stream belongs to another CUDA device or context.
+  no_device,         ///< CUDA was asked for and is not there, or its context was destroyed.
+  unsupported,       ///< The driver or the forced transport cannot do this.
+  invalid_argument,  ///< A size, index or option makes no sense.
+  type_mismatch,     ///< A view or value does not fit what the object holds.
+  too_large,         ///< A size overflows or passes GL's limits.
+  out_of_memory,     ///< GPU or host memory is full.
+  moved_from,        ///< The object was moved from, or the guard has ended.
+  in_use,            ///< The object is already in a scope, or a frame is already open.
+  object_changed,    ///< A wrapped object was resized, reformatted, deleted or CPU-mapped.
+  stream_capturing,  ///< The stream is being captured into a graph.
+  launch_refused,    ///< A kernel launch inside a scope or frame failed.
+  kernel_fault,      ///< A kernel faulted, and the CUDA context is lost.
+  out_of_bounds,     ///< Debug mode saw an access outside an object.
+  self_wait,         ///< Only the waiting thread could end this wait.
+  driver_failure,    ///< A driver call failed for another reason.
+};
+
+/// The one exception that glferry throws. `what()` has four lines: the object and what happened to
+/// it, the caller's line, the cause, and the fix.
+class GLFERRY_API Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace glferry

@@ -1,0 +1,95 @@
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+# Only their headers: the library links to no graphics or CUDA library.
+find_path(GLFERRY_GL_HEADERS GL/glext.h REQUIRED)
+find_path(GLFERRY_EGL_HEADERS EGL/eglext.h REQUIRED)
+find_path(GLFERRY_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED)
+
+# An object library, so that tests and tools can reach what the shared one hides.
+add_library(glferry_objects OBJECT
+  channel/channel_core.cpp
+  channel/channel_end.cpp
+  channel/frame.cpp
+  channel/ring.cpp
+  channel/send_copy.cpp
+  channel/slot.cpp
+  channel/turnstile.cpp
+  core/buffer.cpp
+  core/context.cpp
+  core/context_core.cpp
+  core/engine_object.cpp
+  core/graveyard.cpp
+  core/lease.cpp
+  core/lease_pool.cpp
+  core/object.cpp
+  core/object_core.cpp
+  core/scope.cpp
+  core/scopes.cpp
+  core/sentry.cpp
+  core/texture.cpp
+  core/transports.cpp
+  core/validation.cpp
+  device/cpu/cpu_device.cpp
+  device/cpu/parallel_for.cpp
+  platform/egl.cpp
+  platform/format_table.cpp
+  platform/gl.cpp
+  platform/gl_image_copy.cpp
+  platform/gl_inspect.cpp
+  platform/gl_object.cpp
+  platform/gl_storage.cpp
+  platform/gl_transfer.cpp
+  platform/headless_gl.cpp
+  platform/process.cpp
+  platform/window_system.cpp
+  support/failure.cpp
+  support/layout.cpp
+  transport/event_lane.cpp
+  transport/handover.cpp
+  transport/self_test.cpp
+  transport/shared/range_allocator.cpp
+  transport/staged/staged_backend.cpp
+  transport/staged/staged_storage.cpp)
+
+if(GLFERRY_HAS_CUDA)
+  target_sources(glferry_objects PRIVATE
+    device/cuda/cuda_context.cpp
+    device/cuda/cuda_device.cpp
+    device/cuda/cuda_image.cpp
+    device/cuda/driver.cpp
+    platform/vulkan.cpp
+    transport/registered/registered_backend.cpp
+    transport/registered/registration.cpp
+    transport/shared/memory_pool.cpp
+    transport/shared/shared_backend.cpp
+    transport/shared/shared_storage.cpp
+    transport/shared/timeline.cpp
+    transport/shared/watchdog.cpp)
+  glferry_embed_kernels(glferry_objects device/cuda/write_image.cu)
+  target_include_directories(glferry_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  target_sources(glferry_objects PRIVATE device/no_cuda.cpp transport/no_cuda.cpp)
+endif()
+
+glferry_configure(glferry_objects)
+set_target_properties(glferry_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+set_source_files_properties(core/context.cpp PROPERTIES COMPILE_DEFINITIONS GLFERRY_VERSION="${PROJECT_VERSION}")
+target_include_directories(glferry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(glferry_objects SYSTEM PUBLIC
+  ${GLFERRY_GL_HEADERS} ${GLFERRY_EGL_HEADERS} ${GLFERRY_VULKAN_HEADERS})
+target_link_libraries(glferry_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(glferry SHARED)
+add_library(glferry::glferry ALIAS glferry)
+glferry_configure(glferry)
+target_link_libraries(glferry PRIVATE glferry_objects)
+# It is never unloaded: its exit handler and its idle threads outlive any Context.
+target_link_options(glferry PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+set_target_properties(glferry PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(glferry PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(glferry PUBLIC cxx_std_17)
+target_compile_options(glferry INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "channel/slot.hpp"
+#include "channel/turnstile.hpp"
+#include "core/context_core.hpp"
+
+namespace glferry::detail {
+
+/// Joins a ring to its slots' objects. Both ends, and their frames, keep it alive.
+class ChannelCore final : public Closable, private Turnstile::World {
+ public:
+  ChannelCore(std::shared_ptr<ContextCore> context, Side sender_side, const ChannelOptions& options, const std::vector<ObjectSpec>& objects);
+  ~ChannelCore() override;
+
+  [[nodiscard]] ContextCore& context() const noexcept { return *context_; }
+  [[nodiscard]] const std::string& label() const noexcept { return label_; }
+  [[nodiscard]] Turnstile& turnstile() noexcept { return turnstile_; }
+  [[nodiscard]] Slot& slot(int index) { return slots_.at(static_cast<std::size_t>(index)); }
+
+  void close() noexcept override { turnstile_.close(); }
+  void resize(const std::vector<ObjectSpec>& objects);
+
+  /// Resizes each object for which `fit(index, spec)` gives a new spec. There must be `count` of them.
+  template <class Fit>
+  void fit_objects(std::size_t count, const Fit& fit);
+
+  /// The slot that `role` now holds, or nothing. `views` is empty, or has one entry for each object.
+  [[nodiscard]] std::optional<int> acquire(Role role, std::optional<Timeout> timeout, Stream stream,
+                                           std::span<const ViewType> views, const Site& site);
+
+  /// Throws if this thread cannot finish that end's frame, which then stays open.
+  void check_can_finish(Role role);
+  /// Publishes or releases. The frame is over even if it throws.
+  void finish(Role role, int index);
+  /// For a destructor, on any thread. It publishes nothing.
+  void abandon(Role role, int index, bool unwinding) noexcept;
+
+ private:
+  [[nodiscard]] bool written(int index) const override;
+  [[nodiscard]] bool read(int index) const override;
+  void check_alive() const override { context_->device().check_no_fault(); }
+  [[nodiscard]] bool is_tied_to_this_thread(Role role) const override;
+
+  [[nodiscard]] Side side_of(Role role) const noexcept;
+  void check_object_count(std::size_t count, const char* what) const;
+  void check_views(std::span<const ViewType> views);
+  void build(Slot& slot);
+  void begin_frame(Role role, Slot& slot, Stream stream, const Site& site);
+  void hand_back(Role role, int index, bool publish, bool report);
+  void finish_abandoned(Role role);
+
+  std::shared_ptr<ContextCore> context_;
+  Side sender_side_;
+  std::string label_;
+  std::size_t object_count_;
+  std::vector<Slot> slots_;
+  Turnstile turnstile_;
+
+  std::mutex sizes_mutex_;
+  std::vector<ObjectSpec> objects_;
+  std::atomic<std::uint64_t> sizes_version_{1};
+
+  /// What an end's frames left undone when they were destroyed.
+  struct Leftovers {
+    std::vector<int> slots;
+    std::exception_ptr error;
+  };
+  std::mutex leftovers_mutex_;
+  std::array<Leftovers, 2> leftovers_;
+};
+
+template <class Fit>
+void ChannelCore::fit_objects(std::size_t count, const Fit& fit) {
+  check_object_count(count, "sources");
+  std::unique_lock lock(sizes_mutex_);
+  std::vector<ObjectSpec> fitted;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (const std::optional<ObjectSpec> spec = fit(index, objects_[index])) {
+      if (fitted.empty()) fitted = objects_;
+      fitted[index] = *spec;
+    }
+  }
+  lock.unlock();
+  if (!fitted.empty()) resize(fitted);
+}
+
+}  // namespace glferry::detail

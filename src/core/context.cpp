@@ -1,0 +1,129 @@
+#include <glferry/context.hpp>
+
+#include "core/internals.hpp"
+#include "core/validation.hpp"
+
+namespace glferry {
+
+using detail::ContextCore;
+using detail::Failure;
+using detail::Internals;
+using detail::with_core;
+
+namespace {
+
+std::shared_ptr<ContextCore> start(const ContextOptions& options, bool headless, const detail::Call& call) {
+  return reporting(call, [] { return "the Context"; }, [&] { return ContextCore::create(options, headless); });
+}
+
+std::string describe_uses(Span<const Use> uses) {
+  return uses.empty() || uses[0].object == nullptr ? "a scope" : Internals::describe(*uses[0].object);
+}
+
+void add_use(const ContextCore& context, detail::Lease& lease, const Use& use, const detail::ViewType* type) {
+  detail::check_not_null(use.object, sizeof(Object));
+  try {
+    const auto& object = Internals::core_in(context, *use.object);
+    object->verify(use.access);
+    if (type != nullptr) check_view_type(object->spec(), *type);
+    lease.add(object, use.access);
+  } catch (Failure& failure) {
+    failure.subject = Internals::describe(*use.object);
+    throw;
+  }
+}
+
+}  // namespace
+
+const char* version() noexcept { return GLFERRY_VERSION; }
+
+const std::shared_ptr<ContextCore>& Internals::core(const Context& context) {
+  if (!context.core_) throw detail::moved_from().about("the Context");
+  return context.core_;
+}
+
+Context::Context(const ContextOptions& options, const Site& site) : core_(start(options, false, {"Context", site})) {}
+
+Context::Context(std::shared_ptr<ContextCore> core) noexcept : core_(std::move(core)) {}
+
+Context Context::headless(const ContextOptions& options, const Site& site) {
+  return Context(start(options, true, {"Context::headless", site}));
+}
+
+Context::Context(Context&& other) noexcept = default;
+
+Context& Context::operator=(Context&& other) noexcept {
+  Context replaced(std::move(other));
+  core_.swap(replaced.core_);
+  return *this;
+}
+
+Context::~Context() {
+  if (core_) core_->close_channels();
+}
+
+Device Context::device(const Site& site) const {
+  return with_core(*this, {"device", site}, [](const auto& core) { return core->device().facts().kind; });
+}
+
+std::string Context::device_name(const Site& site) const {
+  return with_core(*this, {"device_name", site}, [](const auto& core) { return core->device().facts().name; });
+}
+
+std::string Context::gl_renderer(const Site& site) const {
+  return with_core(*this, {"gl_renderer", site}, [](const auto& core) { return core->gl().facts().renderer; });
+}
+
+int Context::cuda_device(const Site& site) const {
+  return with_core(*this, {"cuda_device", site}, [](const auto& core) { return core->device().facts().ordinal; });
+}
+
+CUctx_st* Context::cuda_context(const Site& site) const {
+  return with_core(*this, {"cuda_context", site}, [](const auto& core) { return core->device().facts().context; });
+}
+
+Transport Context::transport(const Site& site) const {
+  return with_core(*this, {"transport", site}, [](const auto& core) { return core->transports().chosen(); });
+}
+
+std::vector<PassedOver> Context::passed_over(const Site& site) const {
+  return with_core(*this, {"passed_over", site}, [](const auto& core) { return core->transports().passed_over(); });
+}
+
+void Context::make_current(const Site& site) {
+  with_core(*this, {"make_current", site}, [](const auto& core) {
+    if (core->headless() == nullptr) {
+      throw Failure(ErrorCode::unsupported, "Its GL context is the program's own.", "Make it current with the library that created it.");
+    }
+    core->headless()->make_current();
+  });
+}
+
+void Context::release_memory(const Site& site) {
+  with_core(*this, {"release_memory", site}, [](const auto& core) { core->release_memory(); });
+}
+
+Scope Context::open(Stream stream, Span<const Use> uses, const detail::ViewType* types, const char* call, const Site& site) {
+  return detail::reporting({call, site}, [uses] { return describe_uses(uses); }, [&] {
+    ContextCore& core = *Internals::core(*this);
+    core.enter_gl();
+    core.scopes().throw_deferred_error();
+    auto lease = core.leases().take();
+    try {
+      for (std::size_t index = 0; index < uses.size(); ++index) {
+        add_use(core, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
+      }
+      core.scopes().open(*lease, stream, site);
+    } catch (...) {
+      core.leases().give_back(std::move(lease));
+      throw;
+    }
+    Scope scope;
+    scope.context_ = core_;
+    scope.lease_ = lease.release();
+    scope.exceptions_at_entry_ = std::uncaught_exceptions();
+    return scope;
+  });
+}
+
+}  // namespace glferry

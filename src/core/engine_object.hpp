@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "core/custody.hpp"
+#include "platform/gl_inspect.hpp"
+#include "support/weak_map.hpp"
+#include "transport/transport.hpp"
+
+namespace glferry::detail {
+
+enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, renderbuffer = GL_RENDERBUFFER };
+
+[[nodiscard]] const char* noun_for(EngineKind kind);
+
+/// A GL object that the program owns, as it was when it was wrapped. It needs the GL context.
+class EngineObject : Immovable {
+ public:
+  EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity);
+
+  [[nodiscard]] EngineKind kind() const noexcept { return kind_; }
+  [[nodiscard]] GLuint name() const noexcept { return name_; }
+  [[nodiscard]] std::size_t buffer_bytes() const noexcept { return state_.bytes; }
+  [[nodiscard]] const GlImage& image() const noexcept { return state_.image; }
+  [[nodiscard]] Custody& custody() noexcept { return custody_; }
+  [[nodiscard]] Borrowed borrow(std::size_t offset, bool whole) const;
+
+  [[nodiscard]] bool unchanged() const { return look() == state_; }
+  /// Throws if it is no longer as it was, or is CPU-mapped.
+  void verify(const Site& wrapped_at) const;
+
+ private:
+  struct State {
+    bool exists = false;
+    std::size_t bytes = 0;
+    GlImage image;
+
+    bool operator==(const State&) const = default;
+  };
+
+  [[nodiscard]] State look() const;
+
+  const Gl& gl_;
+  EngineKind kind_;
+  GLuint name_;
+  std::uint64_t identity_;
+  State state_;
+  Custody custody_;
+};
+
+/// Gives all wraps of one GL object the same `EngineObject`.
+class EngineObjects {
+ public:
+  [[nodiscard]] std::shared_ptr<EngineObject> find_or_add(const Gl& gl, EngineKind kind, GLuint name);
+
+ private:
+  std::mutex mutex_;
+  WeakMap<std::pair<EngineKind, GLuint>, EngineObject> objects_;
+  std::uint64_t last_identity_ = 0;
+};
+
+}  // namespace glferry::detail

@@ -1,0 +1,73 @@
+#include <glferry/texture.hpp>
+
+#include "core/gl_use.hpp"
+#include "core/validation.hpp"
+
+namespace glferry {
+
+using detail::Call;
+using detail::EngineKind;
+
+namespace {
+
+void check_host_level(const TextureSpec& spec, int level, const void* host, std::size_t bytes) {
+  detail::check_level_exists(level, spec.levels);
+  detail::check_not_null(host, bytes);
+  if (const std::size_t needed = detail::level_bytes(spec, level); bytes != needed) {
+    throw detail::Failure(ErrorCode::invalid_argument,
+                          fmt::format("Level {} is {} texels of {}, or {} bytes, and the host data has {}.", level,
+                                      detail::describe(spec.extent(level)), format_info(spec.format).name, needed, bytes),
+                          "Give one whole level, packed, in the texture's own format.");
+  }
+}
+
+Texture wrap_image(Context& ferry, EngineKind kind, GlName name, std::string_view label, const Site& site) {
+  return make_wrapped<Texture>(ferry, kind, name, label, site,
+                               [&](detail::ContextCore& context) { return context.wrap_image(kind, name, label, site); });
+}
+
+}  // namespace
+
+Texture::Texture(Context& ferry, const TextureSpec& spec, std::string_view label, const Site& site) : Object(ferry, spec, label, site) {}
+
+Texture Texture::wrap(Context& ferry, GlName name, std::string_view label, const Site& site) {
+  return wrap_image(ferry, EngineKind::texture, name, label, site);
+}
+
+Texture Texture::wrap_renderbuffer(Context& ferry, GlName name, std::string_view label, const Site& site) {
+  return wrap_image(ferry, EngineKind::renderbuffer, name, label, site);
+}
+
+TextureSpec Texture::spec(const Site& site) const {
+  return with_core(*this, Call{"spec", site}, [](const auto& core) { return core->spec().texture; });
+}
+
+std::size_t Texture::level_bytes(int level, const Site& site) const {
+  return with_core(*this, Call{"level_bytes", site}, [level](const auto& core) {
+    detail::check_level_exists(level, core->spec().texture.levels);
+    return detail::level_bytes(core->spec().texture, level);
+  });
+}
+
+void Texture::upload_bytes(const void* source, std::size_t bytes, int level, const Site& site) {
+  with_core(*this, Call{"upload", site}, [&](const auto& core) {
+    const detail::Gl& gl = detail::prepare_gl_use(*this, Access::read_write);
+    const TextureSpec& spec = core->spec().texture;
+    check_host_level(spec, level, source, bytes);
+    if (spec.levels > 1) core->update_copy();
+    upload_level(gl, core->storage().gl_name(), spec, level, detail::Pixels::at(source));
+    core->update_original();
+  });
+}
+
+void Texture::download_bytes(void* target, std::size_t bytes, int level, const Site& site) const {
+  with_core(*this, Call{"download", site}, [&](const auto& core) {
+    const detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
+    check_host_level(core->spec().texture, level, target, bytes);
+    core->update_copy();
+    download_level(gl, core->storage().gl_name(), core->spec().texture, level, detail::Pixels::at(target));
+    detail::Internals::context(*this).device().check_no_fault();
+  });
+}
+
+}  // namespace glferry

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <glferry/for_each.hpp>
+#include <mutex>
+#include <thread>
+
+#include "platform/process.hpp"
+#include "support/failure.hpp"
+
+namespace glferry::detail {
+namespace {
+
+/// Below this many elements a part costs more to hand out than to run.
+constexpr std::size_t part_elements = 16384;
+
+class Loop {
+ public:
+  using Run = void (*)(const void*, std::size_t, std::size_t);
+
+  Loop(std::size_t count, std::size_t part, Run run, const void* job) : count_(count), part_(part), run_(run), job_(job) {}
+
+  void take_parts() {
+    for (std::size_t begin = next_.fetch_add(part_); begin < count_ && !failed_; begin = next_.fetch_add(part_)) {
+      auto error = caught([&] { run_(job_, begin, std::min(count_, begin + part_)); });
+      if (error && !failed_.exchange(true)) error_ = std::move(error);
+    }
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::size_t count_;
+  std::size_t part_;
+  Run run_;
+  const void* job_;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<bool> failed_{false};
+  std::exception_ptr error_;
+};
+
+/// Sleeping helpers for one loop at a time. OpenMP's spin after a loop, which starves llvmpipe.
+class Helpers {
+ public:
+  Helpers() {
+    for (unsigned index = 1; index < std::thread::hardware_concurrency(); ++index) {
+      std::thread([this] { serve(); }).detach();
+    }
+  }
+
+  /// The caller works too. It works alone if the helpers are busy, or were left behind by `fork`.
+  void run(Loop& loop) {
+    if (process_id() != process_ || busy_.exchange(true)) {
+      loop.take_parts();
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    loop_ = &loop;
+    ++generation_;
+    lock.unlock();
+    started_.notify_all();
+    loop.take_parts();
+    lock.lock();
+    loop_ = nullptr;
+    finished_.wait(lock, [this] { return working_ == 0; });
+    busy_ = false;
+  }
+
+ private:
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    for (unsigned long served = 0;; ) {
+      started_.wait(lock, [&] { return loop_ != nullptr && generation_ != served; });
+      served = generation_;
+      Loop* loop = loop_;
+      ++working_;
+      lock.unlock();
+      loop->take_parts();
+      lock.lock();
+      if (--working_ == 0) finished_.notify_one();
+    }
+  }
+
+  long process_ = process_id();
+  std::atomic<bool> busy_{false};
+  std::mutex mutex_;
+  std::condition_variable started_;
+  std::condition_variable finished_;
+  Loop* loop_ = nullptr;
+  unsigned long generation_ = 0;
+  int working_ = 0;
+};
+
+}  // namespace
+
+void parallel_for(std::size_t count, std::size_t cost, Loop::Run run, const void* job) {
+  const std::size_t part = std::max<std::size_t>(1, part_elements / std::max<std::size_t>(1, cost));
+  if (count <= 2 * part) {
+    run(job, 0, count);
+    return;
+  }
+  static auto* const helpers = new Helpers;  // Never freed: a loop may run during exit.
+  Loop loop(count, part, run, job);
+  helpers->run(loop);
+  loop.rethrow();
+}
+
+}  // namespace glferry::detail

@@ -1,0 +1,213 @@
+#include "device/cuda/cuda_device.hpp"
+
+#include <fmt/format.h>
+
+#include "device/cuda/cuda_image.hpp"
+#include "platform/process.hpp"
+#include "support/failure.hpp"
+
+extern "C" const char glferry_write_image_fat_binary;
+
+namespace glferry::detail {
+namespace {
+
+class CudaEvent final : public Event {
+ public:
+  explicit CudaEvent(const CudaContext& cuda) : cuda_(cuda) {
+    CUevent event = nullptr;
+    cuda.call("create an event", &Driver::cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    event_ = cuda.own(event, &Driver::cuEventDestroy);
+  }
+
+  [[nodiscard]] CUevent get() const { return event_.get(); }
+
+  void record(NativeStream stream) override { cuda_.call("record an event", &Driver::cuEventRecord, get(), stream); }
+  void hold(NativeStream stream) const override { cuda_.call("order a stream", &Driver::cuStreamWaitEvent, stream, get(), 0U); }
+  void wait() const override { cuda_.call("wait for an event", &Driver::cuEventSynchronize, get()); }
+
+  [[nodiscard]] bool passed() const override {
+    const CUresult result = cuda_.attempt(&Driver::cuEventQuery, get());
+    if (result == CUDA_ERROR_NOT_READY) return false;
+    cuda_.check(result, "query an event");
+    return true;
+  }
+
+ private:
+  const CudaContext& cuda_;
+  CudaOwner<CUevent> event_;
+};
+
+class BufferReplica final : public Replica {
+ public:
+  BufferReplica(ComputeDevice& device, std::size_t bytes, std::byte* host)
+      : device_(device), host_(host), data_(device.allocate(bytes)) {}
+
+  [[nodiscard]] ComputeMemory memory() const override { return {data_.get(), {}}; }
+  void load_from_host(std::size_t bytes, NativeStream stream) override { device_.copy(data_.get(), host_, bytes, stream); }
+  void store_to_host(std::size_t bytes, NativeStream stream) override { device_.copy(host_, data_.get(), bytes, stream); }
+
+ private:
+  ComputeDevice& device_;
+  std::byte* host_;
+  Allocation data_;
+};
+
+/// What CUDA knows of an address. All is zero for ordinary host memory.
+struct PointerFacts {
+  unsigned memory_type = 0;
+  int ordinal = 0;
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+};
+
+PointerFacts pointer_facts(const CudaContext& cuda, const void* data) {
+  PointerFacts facts;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, 4> values{&facts.memory_type, &facts.ordinal, &facts.start, &facts.bytes};
+  cuda.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(), values.data(),
+            device_address(data));
+  return facts;
+}
+
+}  // namespace
+
+std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus) { return std::make_unique<CudaDevice>(gpus); }
+
+Allocation CudaDevice::allocate(std::size_t bytes) {
+  CUdeviceptr address = 0;
+  cuda_.call(fmt::format("allocate {} bytes", bytes).c_str(), &Driver::cuMemAlloc, &address, bytes);
+  return cuda_.own_memory(address);
+}
+
+Allocation CudaDevice::allocate_host(std::size_t bytes) {
+  if (bytes > physical_memory_bytes()) throw host_memory_full();
+  void* data = nullptr;
+  const CUresult result = cuda_.attempt(&Driver::cuMemHostAlloc, &data, bytes, 0U);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) throw host_memory_full();
+  cuda_.check(result, "allocate pinned memory");
+  return {static_cast<std::byte*>(data), [this](std::byte* owned) { cuda_.release(&Driver::cuMemFreeHost, owned); }};
+}
+
+Allocation CudaDevice::pin(std::byte* host, std::size_t bytes) {
+  if (cuda_.attempt(&Driver::cuMemHostRegister, host, bytes, 0U) != CUDA_SUCCESS) return nullptr;
+  return {host, [this](std::byte* owned) { cuda_.release(&Driver::cuMemHostUnregister, owned); }};
+}
+
+std::unique_ptr<Replica> CudaDevice::replicate(const ObjectSpec& spec, std::byte* host) {
+  if (spec.is_texture) return make_image_replica(cuda_, spec.texture, host);
+  return std::make_unique<BufferReplica>(*this, spec.count * spec.element.size, host);
+}
+
+std::unique_ptr<Event> CudaDevice::create_event() { return std::make_unique<CudaEvent>(cuda_); }
+
+OwnedStream CudaDevice::create_stream() {
+  CUstream stream = nullptr;
+  cuda_.call("create a stream", &Driver::cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  return cuda_.own(stream, &Driver::cuStreamDestroy);
+}
+
+void CudaDevice::synchronize(NativeStream stream) { cuda_.call("wait for a stream", &Driver::cuStreamSynchronize, stream); }
+
+void CudaDevice::hold_all_streams(NativeStream stream, Event& scratch) {
+  if (cuda_.driver().cuCtxWaitEvent == nullptr) {
+    synchronize(stream);
+    return;
+  }
+  scratch.record(stream);
+  cuda_.call("order all streams", &Driver::cuCtxWaitEvent, facts().context, static_cast<CudaEvent&>(scratch).get());
+}
+
+void CudaDevice::join_all_streams(NativeStream stream, Event& scratch) {
+  if (cuda_.driver().cuCtxRecordEvent == nullptr) {
+    cuda_.call("wait for all streams", &Driver::cuCtxSynchronize);
+    return;
+  }
+  cuda_.call("order all streams", &Driver::cuCtxRecordEvent, facts().context, static_cast<CudaEvent&>(scratch).get());
+  scratch.hold(stream);
+}
+
+void CudaDevice::copy(void* target, const void* source, std::size_t bytes, NativeStream stream) {
+  cuda_.call("copy memory", &Driver::cuMemcpyAsync, device_address(target), device_address(source), bytes, stream);
+}
+
+void CudaDevice::fill(void* target, std::byte value, std::size_t bytes, NativeStream stream) {
+  cuda_.call("fill memory", &Driver::cuMemsetD8Async, device_address(target), static_cast<unsigned char>(value), bytes, stream);
+}
+
+void CudaDevice::write_image(const ImageLevel& target, const TextureSpec& spec, Extent extent, const void* source,
+                             NativeStream stream) {
+  const std::size_t texel_bytes = format_info(spec.format).texel_bytes;
+  const PointerFacts memory = pointer_facts(cuda_, source);
+  if (memory.memory_type != CU_MEMORYTYPE_DEVICE || memory.ordinal != facts().ordinal || device_address(source) % texel_bytes != 0) {
+    copy_to_array(cuda_, target, spec, extent, source, stream);
+    return;
+  }
+  // From device memory a kernel is several times faster than the copy engine.
+  constexpr LaunchSize block{32, 8};
+  const LaunchSize grid{(static_cast<unsigned>(extent.width) + block.x - 1) / block.x,
+                        (static_cast<unsigned>(extent.height) + block.y - 1) / block.y, static_cast<unsigned>(extent.depth)};
+  launch({&glferry_write_image_fat_binary, "write_image"}, grid, block, stream, target, spec.shape, extent,
+         static_cast<int>(texel_bytes), source);
+}
+
+void CudaDevice::read_image(void* target, const ImageLevel& source, const TextureSpec& spec, NativeStream stream) {
+  copy_from_array(cuda_, target, source, spec, stream);
+}
+
+CUfunction CudaDevice::function(Kernel kernel) {
+  const std::scoped_lock lock(mutex_);
+  Module& module = modules_[kernel.fat_binary];
+  if (!module.handle) {
+    CUmodule handle = nullptr;
+    cuda_.call("load glferry's kernels", &Driver::cuModuleLoadData, &handle, kernel.fat_binary);
+    module.handle = cuda_.own(handle, &Driver::cuModuleUnload);
+  }
+  if (const auto found = module.functions.find(kernel.name); found != module.functions.end()) return found->second;
+  CUfunction loaded = nullptr;
+  cuda_.call("find a kernel", &Driver::cuModuleGetFunction, &loaded, module.handle.get(), kernel.name);
+  return module.functions[kernel.name] = loaded;
+}
+
+void CudaDevice::check_stream(Stream stream) {
+  check_no_fault();
+  if (!stream.is_whole_device()) cuda_.check_owns(stream.get());
+  check_not_capturing(stream.get());
+}
+
+void CudaDevice::check_not_capturing(NativeStream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = cuda_.attempt(&Driver::cuStreamIsCapturing, stream, &status);
+  // The legacy stream gives this error while a stream that it synchronises with is capturing.
+  if (status != CU_STREAM_CAPTURE_STATUS_NONE || result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {
+    throw Failure(ErrorCode::stream_capturing, "The stream is being captured into a graph, and a hand-over cannot be replayed.",
+                  "Begin and end the capture on one side of the hand-over. Launching a graph inside a scope is fine.");
+  }
+  cuda_.check(result, "query the stream");
+}
+
+void CudaDevice::check_memory(const void* data, std::size_t bytes) {
+  const PointerFacts memory = pointer_facts(cuda_, data);
+  const std::size_t available = memory.start + memory.bytes - device_address(data);
+  if (memory.memory_type == CU_MEMORYTYPE_DEVICE && bytes > available) {
+    throw Failure(ErrorCode::invalid_argument,
+                  fmt::format("The source has {} bytes, but its allocation ends after {}.", bytes, available),
+                  "Check the source's pointer and count.");
+  }
+}
+
+int CudaDevice::caller_error(const CallerRuntime& runtime) { return runtime.peek_error != nullptr ? runtime.peek_error() : 0; }
+
+void CudaDevice::check_caller_error(const CallerRuntime& runtime, int before) {
+  const int error = caller_error(runtime);
+  if (error == before || error == CUDA_SUCCESS || error == CUDA_ERROR_NOT_READY) return;
+  if (is_fault(error)) cuda_.check(cuda_.noting_faults(static_cast<CUresult>(error)), "run a kernel");
+  // The exception reports it. Left in place, it would hide the next refusal of its kind.
+  if (before == CUDA_SUCCESS) runtime.take_error();
+  throw Failure(ErrorCode::launch_refused,
+                fmt::format("CUDA refused a kernel launch or another call after the hand-over: {} (error {}).",
+                            runtime.describe_error(error), error),
+                "Check the grid and block sizes, the shared memory, the stream, and the GPUs that the kernel was built for.");
+}
+
+}  // namespace glferry::detail

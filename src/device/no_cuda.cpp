@@ -1,0 +1,11 @@
+#include "device/device.hpp"
+#include "support/failure.hpp"
+
+namespace glferry::detail {
+
+std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> /*gpus*/) {
+  throw Failure(ErrorCode::no_device, "This glferry was built without a CUDA toolkit, and has only the CPU device.",
+                "Build it again with toolkit 12 or newer. To run without CUDA, ask for DeviceChoice::any.");
+}
+
+}  // namespace glferry::detail

@@ -1,0 +1,139 @@
+#include "platform/gl_image_copy.hpp"
+
+#include <array>
+
+#include "platform/gl_storage.hpp"
+#include "platform/gl_transfer.hpp"
+#include "support/layout.hpp"
+
+namespace glferry::detail {
+namespace {
+
+/// Only a framebuffer can read or write these with a conversion.
+bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERBUFFER || image.samples > 0; }
+
+/// Framebuffers are not shared between contexts, so each blit makes its own.
+class Framebuffer : Immovable {
+ public:
+  Framebuffer(const Gl& gl, GLenum attachment, const GlImage& image) : gl_(gl) {
+    gl.CreateFramebuffers(1, &name_);
+    if (image.target == GL_RENDERBUFFER) {
+      gl.NamedFramebufferRenderbuffer(name_, attachment, GL_RENDERBUFFER, image.name);
+    } else {
+      gl.NamedFramebufferTexture(name_, attachment, image.name, 0);
+    }
+    if (attachment == GL_DEPTH_ATTACHMENT) {
+      gl.NamedFramebufferReadBuffer(name_, GL_NONE);
+      gl.NamedFramebufferDrawBuffer(name_, GL_NONE);
+    }
+  }
+  ~Framebuffer() { gl_.DeleteFramebuffers(1, &name_); }
+
+  [[nodiscard]] GLuint get() const noexcept { return name_; }
+
+ private:
+  const Gl& gl_;
+  GLuint name_ = 0;
+};
+
+/// Turns off the state that would clip, drop or recolour a blit.
+class PlainBlits : Immovable {
+ public:
+  explicit PlainBlits(const Gl& gl) : gl_(gl), scissor_(gl.IsEnabledi(GL_SCISSOR_TEST, 0) == GL_TRUE) {
+    if (scissor_) gl.Disablei(GL_SCISSOR_TEST, 0);
+    for (std::size_t index = 0; index < switches.size(); ++index) {
+      enabled_[index] = gl.IsEnabled(switches[index]) == GL_TRUE;
+      if (enabled_[index]) gl.Disable(switches[index]);
+    }
+  }
+  ~PlainBlits() {
+    if (scissor_) gl_.Enablei(GL_SCISSOR_TEST, 0);
+    for (std::size_t index = 0; index < switches.size(); ++index) {
+      if (enabled_[index]) gl_.Enable(switches[index]);
+    }
+  }
+
+ private:
+  static constexpr std::array<GLenum, 2> switches{GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD};
+
+  const Gl& gl_;
+  bool scissor_;
+  std::array<bool, switches.size()> enabled_{};
+};
+
+}  // namespace
+
+GlImage image_of(GLuint texture, const TextureSpec& spec) {
+  return {.name = texture,
+          .target = gl_target(spec.shape),
+          .internal_format = format_info(spec.format).gl_internal_format,
+          .extent = spec.extent(),
+          .levels = spec.levels};
+}
+
+void GlImageCopier::copy(const GlImage& source, const GlImage& target, const TextureSpec& spec) {
+  await_shader_stores(gl_);
+  if (can_copy_raw(source, spec) && can_copy_raw(target, spec)) {
+    for (int level = 0; level < spec.levels; ++level) {
+      const auto [width, height, depth] = spec.extent(level);
+      gl_.CopyImageSubData(source.name, source.target, level, 0, 0, 0, target.name, target.target, level, 0, 0, 0, width,
+                           height, depth);
+    }
+  } else if (!needs_framebuffer(source) && !needs_framebuffer(target)) {
+    copy_through_buffer(source.name, target.name, spec);
+  } else if (source.internal_format == target.internal_format) {
+    blit(source, target, spec);
+  } else if (needs_framebuffer(source)) {
+    // A blit of depth or of samples cannot convert, and a pixel transfer can.
+    const GlImage scratch = scratch_like(source, spec);
+    blit(source, scratch, spec);
+    copy_through_buffer(scratch.name, target.name, spec);
+  } else {
+    const GlImage scratch = scratch_like(target, spec);
+    copy_through_buffer(source.name, scratch.name, spec);
+    blit(scratch, target, spec);
+  }
+}
+
+// glCopyImageSubData refuses a texture that would be incomplete if it were sampled.
+bool GlImageCopier::can_copy_raw(const GlImage& image, const TextureSpec& spec) const {
+  const FormatInfo& info = format_info(spec.format);
+  if (image.unsized || image.samples > 0 || image.internal_format != info.gl_internal_format) return false;
+  if (image.target == GL_RENDERBUFFER) return true;
+  const GLint shrinking = texture_parameter(gl_, image.name, GL_TEXTURE_MIN_FILTER);
+  const bool nearest = (shrinking == GL_NEAREST || shrinking == GL_NEAREST_MIPMAP_NEAREST) &&
+                       texture_parameter(gl_, image.name, GL_TEXTURE_MAG_FILTER) == GL_NEAREST;
+  const bool uses_one_level = spec.levels == 1 && (shrinking == GL_NEAREST || shrinking == GL_LINEAR);
+  return (nearest || info.encoding != Encoding::integer) &&
+         (uses_one_level || texture_parameter(gl_, image.name, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE);
+}
+
+void GlImageCopier::copy_through_buffer(GLuint source, GLuint target, const TextureSpec& spec) {
+  if (const std::size_t bytes = total_bytes(spec); bytes > buffer_bytes_) {
+    buffer_ = create_buffer(gl_, bytes, 0);
+    buffer_bytes_ = bytes;
+  }
+  download_levels(gl_, source, spec, Pixels{buffer_.get()});
+  upload_levels(gl_, target, spec, Pixels{buffer_.get()});
+}
+
+void GlImageCopier::blit(const GlImage& source, const GlImage& target, const TextureSpec& spec) const {
+  const bool depth = spec.format == Format::depth32f;
+  const GLenum attachment = depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0;
+  const Framebuffer from(gl_, attachment, source);
+  const Framebuffer to(gl_, attachment, target);
+  const PlainBlits plain(gl_);
+  gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, spec.width, spec.height, 0, 0, spec.width, spec.height,
+                           depth ? GL_DEPTH_BUFFER_BIT : GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+GlImage GlImageCopier::scratch_like(const GlImage& image, const TextureSpec& spec) {
+  if (!scratch_ || scratch_image_.internal_format != image.internal_format || scratch_image_.extent != spec.extent()) {
+    scratch_ = create_texture(gl_, spec, image.internal_format);
+    scratch_image_ = image_of(scratch_.get(), spec);
+    scratch_image_.internal_format = image.internal_format;
+  }
+  return scratch_image_;
+}
+
+}  // namespace glferry::detail

@@ -1,0 +1,166 @@
+#include "platform/gl_inspect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "platform/format_table.hpp"
+#include "platform/gl_storage.hpp"
+#include "support/failure.hpp"
+#include "support/layout.hpp"
+
+namespace glferry::detail {
+namespace {
+
+struct Widened {
+  GLenum internal_format;
+  Format format;
+};
+
+/// Formats that CUDA lacks, and the ones that hold their values.
+constexpr std::array widened{Widened{GL_RGB8, Format::rgba8},
+                             Widened{GL_SRGB8, Format::srgb8_alpha8},
+                             Widened{GL_RGB16, Format::rgba16},
+                             Widened{GL_RGB16F, Format::rgba16f},
+                             Widened{GL_RGB32F, Format::rgba32f},
+                             Widened{GL_RGB8UI, Format::rgba8ui},
+                             Widened{GL_RGB8I, Format::rgba8i},
+                             Widened{GL_RGB16UI, Format::rgba16ui},
+                             Widened{GL_RGB16I, Format::rgba16i},
+                             Widened{GL_RGB32UI, Format::rgba32ui},
+                             Widened{GL_RGB32I, Format::rgba32i},
+                             Widened{GL_DEPTH_COMPONENT16, Format::depth32f},
+                             Widened{GL_DEPTH_COMPONENT24, Format::depth32f},
+                             Widened{GL_DEPTH_COMPONENT32, Format::depth32f},
+                             Widened{GL_DEPTH24_STENCIL8, Format::depth32f},
+                             Widened{GL_DEPTH32F_STENCIL8, Format::depth32f}};
+
+struct Unsized {
+  GLenum unsized;
+  int bits;
+  GLenum sized;
+};
+
+constexpr std::array unsized_formats{Unsized{GL_RED, 8, GL_R8},
+                                     Unsized{GL_RG, 8, GL_RG8},
+                                     Unsized{GL_RGB, 8, GL_RGB8},
+                                     Unsized{GL_RGBA, 8, GL_RGBA8},
+                                     Unsized{GL_SRGB, 8, GL_SRGB8},
+                                     Unsized{GL_SRGB_ALPHA, 8, GL_SRGB8_ALPHA8},
+                                     Unsized{GL_DEPTH_COMPONENT, 16, GL_DEPTH_COMPONENT16},
+                                     Unsized{GL_DEPTH_COMPONENT, 24, GL_DEPTH_COMPONENT24},
+                                     Unsized{GL_DEPTH_COMPONENT, 32, GL_DEPTH_COMPONENT32},
+                                     Unsized{GL_DEPTH_STENCIL, 24, GL_DEPTH24_STENCIL8}};
+
+template <class Query>
+void read_format(GlImage& image, const Query& query, GLenum internal_format, GLenum red_size, GLenum depth_size) {
+  image.internal_format = static_cast<GLenum>(query(internal_format));
+  for (const Unsized& entry : unsized_formats) {
+    if (entry.unsized == image.internal_format && entry.bits == query(red_size) + query(depth_size)) {
+      image.internal_format = entry.sized;
+      image.unsized = true;
+    }
+  }
+}
+
+std::optional<Shape> shape_of(GLenum target) {
+  if (target == GL_RENDERBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE) return Shape::plane;
+  for (const Shape shape : {Shape::plane, Shape::array, Shape::volume, Shape::cube}) {
+    if (gl_target(shape) == target) return shape;
+  }
+  return std::nullopt;
+}
+
+Extent level_extent(const Gl& gl, const GlImage& image, int level) {
+  return {level_parameter(gl, image.name, level, GL_TEXTURE_WIDTH), level_parameter(gl, image.name, level, GL_TEXTURE_HEIGHT),
+          image.target == GL_TEXTURE_CUBE_MAP ? 6 : level_parameter(gl, image.name, level, GL_TEXTURE_DEPTH)};
+}
+
+/// The levels from 0 on that have the sizes of a mip chain.
+int count_levels(const Gl& gl, const GlImage& image, Shape shape) {
+  if (image.target != gl_target(shape) || image.extent.count() == 0) return 1;
+  const TextureSpec chain{image.extent.width, image.extent.height, Format::r8, 1, shape, image.extent.depth};
+  const int last = std::min(full_level_count(chain) - 1, texture_parameter(gl, image.name, GL_TEXTURE_MAX_LEVEL));
+  int levels = 1;
+  while (levels <= last && level_extent(gl, image, levels) == chain.extent(levels)) ++levels;
+  return levels;
+}
+
+}  // namespace
+
+std::optional<GlImage> inspect_texture(const Gl& gl, GLuint name) {
+  if (gl.IsTexture(name) == GL_FALSE) return std::nullopt;
+  // A buffer texture answers level queries, and no others.
+  GlImage image{name, GL_TEXTURE_BUFFER};
+  if (level_parameter(gl, name, 0, GL_TEXTURE_BUFFER_DATA_STORE_BINDING) != 0) return image;
+  image.target = static_cast<GLenum>(texture_parameter(gl, name, GL_TEXTURE_TARGET));
+  const auto shape = shape_of(image.target);
+  if (!shape) return image;
+
+  const auto query = [&](GLenum parameter) { return level_parameter(gl, name, 0, parameter); };
+  read_format(image, query, GL_TEXTURE_INTERNAL_FORMAT, GL_TEXTURE_RED_SIZE, GL_TEXTURE_DEPTH_SIZE);
+  image.samples = query(GL_TEXTURE_SAMPLES);
+  image.extent = level_extent(gl, image, 0);
+  image.levels = count_levels(gl, image, *shape);
+  return image;
+}
+
+std::optional<GlImage> inspect_renderbuffer(const Gl& gl, GLuint name) {
+  if (gl.IsRenderbuffer(name) == GL_FALSE) return std::nullopt;
+  const auto query = [&](GLenum parameter) {
+    GLint value = 0;
+    gl.GetNamedRenderbufferParameteriv(name, parameter, &value);
+    return value;
+  };
+  GlImage image{name, GL_RENDERBUFFER};
+  read_format(image, query, GL_RENDERBUFFER_INTERNAL_FORMAT, GL_RENDERBUFFER_RED_SIZE, GL_RENDERBUFFER_DEPTH_SIZE);
+  image.samples = query(GL_RENDERBUFFER_SAMPLES);
+  image.extent = {query(GL_RENDERBUFFER_WIDTH), query(GL_RENDERBUFFER_HEIGHT)};
+  return image;
+}
+
+TextureSpec spec_for(const GlImage& image) {
+  const auto shape = shape_of(image.target);
+  if (!shape) {
+    throw Failure(ErrorCode::unsupported, fmt::format("Its target is {:#x}: not 2D, rectangle, 2D array, 3D or cube.", image.target),
+                  "Use one of those. For a buffer texture, wrap its buffer.");
+  }
+  if (image.extent.count() == 0) {
+    throw Failure(ErrorCode::invalid_argument, "It has no storage yet.", "Give it storage in GL first, and wrap it then.");
+  }
+  auto format = format_of(image.internal_format);
+  if (const auto* found = std::ranges::find(widened, image.internal_format, &Widened::internal_format); found != widened.end()) {
+    format = found->format;
+  }
+  if (!format) {
+    throw Failure(ErrorCode::unsupported, fmt::format("Its internal format is {:#x}, which CUDA cannot hold.", image.internal_format),
+                  "Use an uncompressed format that glferry::Format lists.");
+  }
+  return {image.extent.width, image.extent.height, *format, image.levels, *shape, image.extent.depth};
+}
+
+bool has_stencil(const GlImage& image) {
+  return image.internal_format == GL_DEPTH24_STENCIL8 || image.internal_format == GL_DEPTH32F_STENCIL8;
+}
+
+std::string describe(const GlImage& image) {
+  const auto format = format_of(image.internal_format);
+  return fmt::format("{} {}{}{}", describe(image.extent),
+                     format ? format_info(*format).name : fmt::format("of GL format {:#x}", image.internal_format),
+                     image.levels > 1 ? fmt::format(" with {} levels", image.levels) : "",
+                     image.samples > 0 ? fmt::format(" with {} samples", image.samples) : "");
+}
+
+std::string gl_label(const Gl& gl, GLenum identifier, GLuint name) {
+  std::array<char, 256> label{};
+  gl.GetObjectLabel(identifier, name, label.size(), nullptr, label.data());
+  return label.data();
+}
+
+void set_gl_label(const Gl& gl, GLenum identifier, GLuint name, std::string_view label) {
+  constexpr std::size_t longest = 255;  // What every driver takes.
+  if (!label.empty()) gl.ObjectLabel(identifier, name, static_cast<GLsizei>(std::min(label.size(), longest)), label.data());
+}
+
+}  // namespace glferry::detail

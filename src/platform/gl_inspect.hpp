@@ -1,0 +1,37 @@
+#pragma once
+
+#include <glferry/spec.hpp>
+#include <optional>
+#include <string>
+
+#include "platform/gl.hpp"
+
+// Asks GL about a program's objects, without raising a GL error.
+namespace glferry::detail {
+
+/// A texture or renderbuffer as GL has it now.
+struct GlImage {
+  GLuint name = 0;
+  GLenum target = GL_NONE;
+  GLenum internal_format = GL_NONE;  ///< Sized, also if the program gave an unsized one.
+  bool unsized = false;
+  int samples = 0;
+  Extent extent;
+  int levels = 1;
+
+  bool operator==(const GlImage&) const = default;
+};
+
+/// Nothing if the name is no such object.
+[[nodiscard]] std::optional<GlImage> inspect_texture(const Gl& gl, GLuint name);
+[[nodiscard]] std::optional<GlImage> inspect_renderbuffer(const Gl& gl, GLuint name);
+
+/// How an image appears to the compute device. Throws if no format can hold it.
+[[nodiscard]] TextureSpec spec_for(const GlImage& image);
+[[nodiscard]] bool has_stencil(const GlImage& image);
+[[nodiscard]] std::string describe(const GlImage& image);
+
+[[nodiscard]] std::string gl_label(const Gl& gl, GLenum identifier, GLuint name);
+void set_gl_label(const Gl& gl, GLenum identifier, GLuint name, std::string_view label);
+
+}  // namespace glferry::detail

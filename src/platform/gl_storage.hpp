@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <glferry/spec.hpp>
+
+#include "platform/gl_object.hpp"
+
+// Makes GL buffers and textures. Failures are found by queries, since `glGetError` is the program's.
+namespace glferry::detail {
+
+/// A place in an imported memory object. With name 0, GL allocates.
+struct GlMemory {
+  GLuint name = 0;
+  std::size_t offset = 0;
+};
+
+[[nodiscard]] GLenum gl_target(Shape shape);
+
+[[nodiscard]] GlObject create_buffer(Gl& gl, std::size_t bytes, GLbitfield flags = GL_DYNAMIC_STORAGE_BIT,
+                                     GlMemory memory = {});
+[[nodiscard]] GlObject create_texture(Gl& gl, const TextureSpec& spec, GLenum internal_format, GlMemory memory = {});
+[[nodiscard]] GlObject create_object(Gl& gl, const ObjectSpec& spec, GlMemory memory = {});
+
+[[nodiscard]] GLint64 buffer_parameter(const Gl& gl, GLuint buffer, GLenum parameter);
+/// Whether `glBufferSubData` may write it.
+[[nodiscard]] bool takes_host_data(const Gl& gl, GLuint buffer);
+[[nodiscard]] GLint level_parameter(const Gl& gl, GLuint texture, int level, GLenum parameter);
+[[nodiscard]] GLint texture_parameter(const Gl& gl, GLuint texture, GLenum parameter);
+
+}  // namespace glferry::detail

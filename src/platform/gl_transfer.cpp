@@ -1,0 +1,107 @@
+#include "platform/gl_transfer.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "platform/format_table.hpp"
+#include "support/failure.hpp"
+#include "support/layout.hpp"
+
+namespace glferry::detail {
+namespace {
+
+struct Direction {
+  GLenum target;
+  GLenum binding;
+  std::array<GLenum, 7> settings;  ///< The alignment first: packed rows need it 1, and the others 0.
+};
+
+constexpr Direction unpacking{GL_PIXEL_UNPACK_BUFFER,
+                              GL_PIXEL_UNPACK_BUFFER_BINDING,
+                              {GL_UNPACK_ALIGNMENT, GL_UNPACK_SWAP_BYTES, GL_UNPACK_ROW_LENGTH, GL_UNPACK_IMAGE_HEIGHT,
+                               GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_IMAGES}};
+constexpr Direction packing{GL_PIXEL_PACK_BUFFER,
+                            GL_PIXEL_PACK_BUFFER_BINDING,
+                            {GL_PACK_ALIGNMENT, GL_PACK_SWAP_BYTES, GL_PACK_ROW_LENGTH, GL_PACK_IMAGE_HEIGHT,
+                             GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_IMAGES}};
+
+class PackedPixelStore : Immovable {
+ public:
+  PackedPixelStore(const Gl& gl, const Direction& direction, GLuint buffer)
+      : gl_(gl), direction_(direction), saved_buffer_(static_cast<GLuint>(gl.integer(direction.binding))) {
+    for (std::size_t index = 0; index < saved_.size(); ++index) {
+      saved_[index] = gl.integer(direction.settings[index]);
+      gl.PixelStorei(direction.settings[index], index == 0 ? 1 : 0);
+    }
+    gl.BindBuffer(direction.target, buffer);
+  }
+
+  ~PackedPixelStore() {
+    gl_.BindBuffer(direction_.target, saved_buffer_);
+    for (std::size_t index = 0; index < saved_.size(); ++index) gl_.PixelStorei(direction_.settings[index], saved_[index]);
+  }
+
+ private:
+  const Gl& gl_;
+  const Direction& direction_;
+  GLuint saved_buffer_;
+  std::array<GLint, 7> saved_{};
+};
+
+}  // namespace
+
+void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels source) {
+  const PackedPixelStore store(gl, unpacking, source.buffer);
+  const auto [format, type] = pixel_type(spec.format);
+  const auto [width, height, depth] = spec.extent(level);
+  const auto* texels = std::bit_cast<const void*>(source.address);
+  if (spec.shape == Shape::plane) {
+    gl.TextureSubImage2D(texture, level, 0, 0, width, height, format, type, texels);
+  } else {
+    gl.TextureSubImage3D(texture, level, 0, 0, 0, width, height, depth, format, type, texels);
+  }
+}
+
+void download_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels target) {
+  const std::size_t bytes = level_bytes(spec, level);
+  if (bytes > std::numeric_limits<GLsizei>::max()) {
+    throw Failure(ErrorCode::too_large, fmt::format("Level {} has {} bytes, and GL reads back less than 2 GiB at once.", level, bytes),
+                  "Split it into several textures.");
+  }
+  const PackedPixelStore store(gl, packing, target.buffer);
+  const auto [format, type] = pixel_type(spec.format);
+  gl.GetTextureImage(texture, level, format, type, static_cast<GLsizei>(bytes), std::bit_cast<void*>(target.address));
+}
+
+void upload_levels(const Gl& gl, GLuint texture, const TextureSpec& spec, Pixels source) {
+  for (int level = 0; level < spec.levels; ++level) upload_level(gl, texture, spec, level, source.plus(level_offset(spec, level)));
+}
+
+void download_levels(const Gl& gl, GLuint texture, const TextureSpec& spec, Pixels target) {
+  for (int level = 0; level < spec.levels; ++level) download_level(gl, texture, spec, level, target.plus(level_offset(spec, level)));
+}
+
+void fill_object(const Gl& gl, GLuint name, const ObjectSpec& spec, std::byte value) {
+  std::array<std::byte, 16> texel{};
+  texel.fill(value);
+  const void* pattern = value == std::byte{0} ? nullptr : texel.data();
+  if (spec.is_texture) {
+    const auto [format, type] = pixel_type(spec.texture.format);
+    for (int level = 0; level < spec.texture.levels; ++level) gl.ClearTexImage(name, level, format, type, pattern);
+  } else if (const std::size_t bytes = total_bytes(spec); bytes % texel.size() != 0) {
+    gl.ClearNamedBufferData(name, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, pattern);
+  } else if (bytes != 0) {
+    gl.ClearNamedBufferData(name, GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT, pattern);
+  }
+}
+
+void await_shader_stores(const Gl& gl) {
+  if (gl.facts().has("GL_ARB_shader_image_load_store")) {
+    gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
+  }
+}
+
+}  // namespace glferry::detail

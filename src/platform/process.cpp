@@ -1,0 +1,51 @@
+#include "platform/process.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+namespace glferry::detail {
+namespace {
+
+std::atomic<bool> exiting{false};
+std::shared_mutex exit_delays;
+
+}  // namespace
+
+void watch_for_exit() {
+  std::atexit([] {
+    const std::scoped_lock lock(exit_delays);
+    exiting = true;
+  });
+}
+
+ExitDelay::ExitDelay() : lock_(exit_delays) {}
+
+bool process_is_exiting() noexcept { return exiting; }
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == '\0') return std::nullopt;
+  return value;
+}
+
+std::size_t physical_memory_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+long process_id() { return getpid(); }
+
+Library Library::load(const char* file) { return Library(dlopen(file, RTLD_LAZY | RTLD_LOCAL)); }
+
+Library Library::if_loaded(const char* file) { return Library(dlopen(file, RTLD_LAZY | RTLD_NOLOAD)); }
+
+void* Library::address(const char* name) const { return handle_ != nullptr ? dlsym(handle_, name) : nullptr; }
+
+OsHandle::~OsHandle() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+}  // namespace glferry::detail

@@ -1,0 +1,53 @@
+#include "support/failure.hpp"
+
+#include <fmt/format.h>
+
+namespace glferry::detail {
+namespace {
+
+std::string_view usual_problem(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::no_gl_context: return "needs a current GL context";
+    case ErrorCode::wrong_thread: return "was used on the wrong thread";
+    case ErrorCode::wrong_context: return "was used in the wrong context";
+    case ErrorCode::wrong_device: return "was used with the wrong CUDA device or context";
+    case ErrorCode::no_device: return "has no CUDA device";
+    case ErrorCode::unsupported: return "needs something that is not supported here";
+    case ErrorCode::invalid_argument: return "was given a bad argument";
+    case ErrorCode::type_mismatch: return "was used as the wrong type";
+    case ErrorCode::too_large: return "is too large";
+    case ErrorCode::out_of_memory: return "does not fit in memory";
+    case ErrorCode::moved_from: return "is empty";
+    case ErrorCode::in_use: return "is already in use";
+    case ErrorCode::object_changed: return "was changed outside glferry";
+    case ErrorCode::stream_capturing: return "was used on a capturing stream";
+    case ErrorCode::launch_refused: return "was lent to a kernel that did not start";
+    case ErrorCode::kernel_fault: return "is lost to CUDA because an earlier kernel faulted";
+    case ErrorCode::out_of_bounds: return "was accessed out of bounds";
+    case ErrorCode::self_wait: return "would wait for ever";
+    case ErrorCode::driver_failure: break;
+  }
+  return "met a driver error";
+}
+
+}  // namespace
+
+std::string to_string(const Site& site) { return fmt::format("{}:{}", site.file, site.line); }
+
+Error to_error(const Failure& failure, std::string_view subject, const Call& call) {
+  return {failure.code, fmt::format("glferry: {} {}\n  at {}, in {}\n  {}\n  {}",
+                                    failure.subject.empty() ? subject : failure.subject,
+                                    failure.problem.empty() ? usual_problem(failure.code) : failure.problem,
+                                    to_string(call.site), call.name, failure.cause, failure.fix)};
+}
+
+Failure host_memory_full() {
+  return {ErrorCode::out_of_memory, "Host memory is full.", "Destroy objects that are no longer needed, or ask for less."};
+}
+
+Failure moved_from() {
+  return {ErrorCode::moved_from, "It was moved from, has ended, or was never given a value.",
+          "Use the one that it was moved to, or assign it a new one."};
+}
+
+}  // namespace glferry::detail

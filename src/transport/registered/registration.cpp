@@ -1,0 +1,56 @@
+#include "transport/registered/registration.hpp"
+
+#include <utility>
+
+namespace glferry::detail {
+
+Registration::Registration(const CudaContext& cuda, const Borrowed& object) : cuda_(cuda) {
+  if (object.target == GL_BUFFER) {
+    cuda.call("register a GL buffer", &Driver::cuGraphicsGLRegisterBuffer, &resource_, object.name,
+              CU_GRAPHICS_REGISTER_FLAGS_NONE);
+  } else {
+    cuda.call("register a GL image", &Driver::cuGraphicsGLRegisterImage, &resource_, object.name, object.target,
+              CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);
+  }
+}
+
+Registration::~Registration() {
+  if (mapped_) cuda_.release(&Driver::cuGraphicsUnmapResources, 1U, &resource_, CU_STREAM_PER_THREAD);
+  cuda_.release(&Driver::cuGraphicsUnregisterResource, resource_);
+}
+
+bool Registration::request(unsigned map_flags) noexcept {
+  const bool first = !requested_flags_;
+  requested_flags_ = first || requested_flags_ == map_flags ? map_flags : unsigned{CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE};
+  return first;
+}
+
+void Registration::prepare_map() {
+  const unsigned flags = std::exchange(requested_flags_, std::nullopt).value_or(flags_);
+  if (flags == flags_) return;
+  cuda_.call("set map flags", &Driver::cuGraphicsResourceSetMapFlags, resource_, flags);
+  flags_ = flags;
+}
+
+void Registration::locate(const ObjectSpec& spec, NativeStream stream) {
+  if (!spec.is_texture) {
+    CUdeviceptr address = 0;
+    std::size_t bytes = 0;
+    cuda_.call("find a mapped buffer", &Driver::cuGraphicsResourceGetMappedPointer, &address, &bytes, resource_);
+    data_ = to_pointer(address);
+    return;
+  }
+  CUmipmappedArray array = nullptr;
+  cuda_.call("find a mapped image", &Driver::cuGraphicsResourceGetMappedMipmappedArray, &array, resource_);
+  if (image_ && array == array_) return;
+  // The map is behind every earlier use of the old surfaces.
+  if (image_) cuda_.call("wait for a stream", &Driver::cuStreamSynchronize, stream);
+  image_.emplace(cuda_, spec.texture, array);
+  array_ = array;
+}
+
+ComputeMemory Registration::memory(std::size_t offset) const {
+  return image_ ? ComputeMemory{nullptr, image_->levels()} : ComputeMemory{data_ + offset, {}};
+}
+
+}  // namespace glferry::detail

@@ -1,0 +1,45 @@
+find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+find_package(glfw3 REQUIRED)
+include(GoogleTest)
+
+# Parts of the library that need neither GL nor CUDA.
+add_executable(glferry-unit-tests unit/header_test.cpp unit/range_allocator_test.cpp unit/ring_test.cpp)
+glferry_configure(glferry-unit-tests)
+target_link_libraries(glferry-unit-tests PRIVATE glferry_objects GTest::gmock_main)
+gtest_discover_tests(glferry-unit-tests DISCOVERY_MODE PRE_TEST)
+
+# One suite for every device and transport, through the shared library alone.
+add_executable(glferry-tests
+  conformance/allocation_test.cpp
+  conformance/buffer_test.cpp
+  conformance/channel_rules_test.cpp
+  conformance/channel_stream_test.cpp
+  conformance/choice_test.cpp
+  conformance/debug_test.cpp
+  conformance/guest_test.cpp
+  conformance/lifetime_test.cpp
+  conformance/scope_test.cpp
+  conformance/texture_test.cpp
+  conformance/wrap_buffer_test.cpp
+  conformance/wrap_texture_test.cpp
+  support/cuda_tools.cpp
+  support/every_call.cpp
+  support/expect_error.cpp
+  support/fixture.cpp
+  support/gl_context.cpp
+  support/gl_work.cpp
+  support/texels.cpp)
+glferry_portable_sources(glferry-tests support/kernels.cpp support/texel_kernels.cpp)
+if(GLFERRY_HAS_CUDA)
+  target_sources(glferry-tests PRIVATE conformance/cuda_test.cpp conformance/fault_test.cpp support/cuda_kernels.cu)
+  target_link_libraries(glferry-tests PRIVATE CUDA::cudart_static)
+endif()
+glferry_configure(glferry-tests)
+target_compile_options(glferry-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -Wno-conversion>)
+target_compile_definitions(glferry-tests PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
+target_include_directories(glferry-tests PRIVATE .)
+target_link_libraries(glferry-tests PRIVATE
+  glferry::glferry GTest::gmock_main fmt::fmt-header-only OpenGL::OpenGL OpenGL::EGL glfw)
+gtest_discover_tests(glferry-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

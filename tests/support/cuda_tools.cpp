@@ -1,0 +1,55 @@
+#include "cuda_tools.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#if GLFERRY_HAS_CUDA
+#include <cuda_runtime_api.h>
+#define ON_CUDA(call) EXPECT_EQ(call, cudaSuccess)
+#else
+#define ON_CUDA(call) ADD_FAILURE() << "this build has no CUDA"
+#endif
+
+namespace glferry::test {
+
+bool has_cuda_device() {
+  int count = 0;
+#if GLFERRY_HAS_CUDA
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return false;
+#endif
+  return count > 0;
+}
+
+TestStream::TestStream(const Context& ferry) {
+  if (ferry.device() == Device::cpu) return;
+  CUstream_st* stream = nullptr;
+  ON_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  stream_.reset(stream, []([[maybe_unused]] CUstream_st* owned) { ON_CUDA(cudaStreamDestroy(owned)); });
+}
+
+void TestStream::synchronize() const {
+  if (stream_) ON_CUDA(cudaStreamSynchronize(get()));
+}
+
+DeviceWords::DeviceWords(const Context& ferry, std::size_t count) : device_(ferry.device()), count_(count) {
+  if (device_ == Device::cpu) {
+    data_.reset(static_cast<Word*>(std::calloc(count, sizeof(Word))), std::free);
+    return;
+  }
+  void* data = nullptr;
+  ON_CUDA(cudaMalloc(&data, count * sizeof(Word)));
+  ON_CUDA(cudaMemset(data, 0, count * sizeof(Word)));
+  ON_CUDA(cudaDeviceSynchronize());
+  data_.reset(static_cast<Word*>(data), []([[maybe_unused]] Word* owned) { ON_CUDA(cudaFree(owned)); });
+}
+
+Words DeviceWords::read() const {
+  if (device_ == Device::cpu) return {data_.get(), data_.get() + count_};
+  Words words(count_);
+  ON_CUDA(cudaDeviceSynchronize());
+  ON_CUDA(cudaMemcpy(words.data(), data_.get(), count_ * sizeof(Word), cudaMemcpyDeviceToHost));
+  return words;
+}
+
+}  // namespace glferry::test

@@ -1,0 +1,97 @@
+#include "every_call.hpp"
+
+#include "engine_image.hpp"
+
+namespace glferry::test {
+namespace {
+
+struct Tour {
+  Context& ferry;
+  Stream stream;
+  const std::function<void()>& check;
+
+  void context() const {
+    EXPECT_FALSE(ferry.device_name().empty() || ferry.gl_renderer().empty() || *version() == '\0');
+    EXPECT_EQ(ferry.queue(stream).device, ferry.device());
+    EXPECT_EQ(ferry.cuda_device() < 0, ferry.cuda_context() == nullptr);
+    EXPECT_EQ(ferry.passed_over().size(), static_cast<std::size_t>(ferry.transport()));
+    ferry.release_memory();
+    check();
+  }
+
+  void round_trip(Buffer<Word> buffer) const {
+    const Words words = pattern_words(buffer.size(), 1);
+    buffer.upload(words);
+    check();
+    ferry.with_cuda(stream, read_write(buffer), [this](auto /*words*/) { check(); });
+    ferry.begin_cuda(whole_device, read(buffer)).end();
+    EXPECT_TRUE(buffer.download() == words);
+    check();
+  }
+
+  void round_trip(Texture texture) const {
+    // Opaque, so that three channels keep it; and rows of odd length, which alignment would shift.
+    std::vector<std::uint8_t> texels(texture.level_bytes());
+    for (std::size_t index = 0; index < texels.size(); ++index) texels[index] = index % 4 == 3 ? 255 : index % 61;
+    texture.upload(texels);
+    check();
+    ferry.begin_cuda(stream, read_write(texture)).end();
+    EXPECT_TRUE(texture.download<std::uint8_t>() == texels);
+    check();
+  }
+
+  void objects() const {
+    round_trip(Buffer<Word>(ferry, 100000));
+    round_trip(Texture(ferry, {7, 5, Format::r8}));
+    round_trip(Texture(ferry, {301, 303, Format::rgba16ui, 2}));
+    round_trip(Texture(ferry, TextureSpec::volume(7, 5, 3, Format::rg8)));
+    round_trip(Texture(ferry, TextureSpec::cube(7, Format::r8)));
+    EXPECT_THROW(Buffer<char>(ferry, std::size_t{1} << 44U), Error);
+    EXPECT_THROW(Texture(ferry, {1 << 20, 1}), Error);
+    check();
+  }
+
+  void wrapped_objects() const {
+    const EngineBuffer buffer(Words(100));
+    const EngineTexture texture;
+    glTextureStorage2D(texture.name, 1, GL_RGB8, 7, 5);
+    const EngineRenderbuffer renderbuffer(GL_RGB8, 7, 5);
+    round_trip(Buffer<Word>::wrap(ferry, buffer.name));
+    round_trip(Buffer<Word>::wrap_range(ferry, buffer.name, 8, 10));
+    round_trip(Texture::wrap(ferry, texture.name));
+    round_trip(Texture::wrap_renderbuffer(ferry, renderbuffer.name));
+    EXPECT_THROW(Texture::wrap(ferry, 54321), Error);
+    check();
+  }
+
+  void channels() const {
+    auto to_gl = channel_to_gl(ferry, {}, BufferSpec<Word>{10}, TextureSpec{5, 2, Format::r32ui});
+    const Words words(10);
+    EXPECT_TRUE(to_gl.sender.send_copy(stream, {words, words}));
+    to_gl.sender.resize({BufferSpec<Word>{20}, TextureSpec{7, 7, Format::r32ui}});
+    EXPECT_TRUE(to_gl.sender.try_send(stream, [this](auto& /*frame*/) { check(); }));
+    EXPECT_TRUE(to_gl.receiver.receive([this](auto& /*frame*/) { check(); }));
+    EXPECT_NE(to_gl.receiver.current(), nullptr);
+
+    auto to_cuda = channel_to_cuda(ferry, {.policy = Policy::latest_frame}, TextureSpec{7, 5, Format::r8});
+    const Texture source(ferry, {7, 5, Format::r8});
+    EXPECT_TRUE(to_cuda.sender.send_copy({source}));
+    check();
+    EXPECT_TRUE(to_cuda.receiver.receive(stream, [this](auto& /*frame*/) { check(); }));
+    to_cuda.sender.close();
+    EXPECT_TRUE(to_cuda.receiver.closed());
+    check();
+  }
+};
+
+}  // namespace
+
+void call_every_public_function(Context& ferry, Stream stream, const std::function<void()>& after_each) {
+  const Tour tour{ferry, stream, after_each};
+  tour.objects();
+  tour.wrapped_objects();
+  tour.channels();
+  tour.context();
+}
+
+}  // namespace glferry::test

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <glferry/glferry.hpp>
+#include <optional>
+
+#include "cuda_tools.hpp"
+#include "expect_error.hpp"
+#include "gl_work.hpp"
+#include "kernels.hpp"
+
+namespace glferry::test {
+
+struct Route {
+  DeviceChoice device;
+  Transport transport;
+
+  [[nodiscard]] ContextOptions options(bool debug = false) const { return {device, transport, debug}; }
+};
+
+std::ostream& operator<<(std::ostream& out, const Route& route);
+
+/// Skips the test if there is no GPU, or fails it under `GLFERRY_REQUIRE_GPU=1`.
+void require_gpu();
+
+/// A test that runs on every device and transport. Tests of one route share its contexts, which
+/// take long to start, and must leave no GL error behind.
+class Conformance : public testing::TestWithParam<Route> {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+
+  [[nodiscard]] static Context& ferry();
+  [[nodiscard]] static const GlContext& gl_context();
+  [[nodiscard]] static const GlWork& gl();
+};
+
+/// The same, on the CUDA device alone.
+class CudaConformance : public Conformance {};
+
+/// A test that makes its own contexts. None is current when it starts.
+class Lifetime : public testing::TestWithParam<Route> {
+ protected:
+  void SetUp() override;
+};
+
+class CudaLifetime : public Lifetime {};
+
+/// Destroys the contexts that `Conformance` tests share.
+void drop_shared_contexts();
+
+}  // namespace glferry::test
