@@ -29,7 +29,8 @@ TestStream::TestStream(const Context& ferry) {
 }
 
 void TestStream::synchronize() const {
-  if (stream_) ON_CUDA(cudaStreamSynchronize(get()));
+  if (!stream_) return;
+  ON_CUDA(cudaStreamSynchronize(get()));
 }
 
 DeviceWords::DeviceWords(const Context& ferry, std::size_t count) : device_(ferry.device()), count_(count) {
