@@ -5,8 +5,8 @@ find_path(GLFERRY_GL_HEADERS GL/glext.h REQUIRED)
 find_path(GLFERRY_EGL_HEADERS EGL/eglext.h REQUIRED)
 find_path(GLFERRY_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED)
 
-# An object library, so that tests and tools can reach what the shared one hides.
-add_library(glferry_objects OBJECT
+# Tests and tools link this archive to reach what the shared library hides.
+add_library(glferry_internals STATIC
   channel/channel_core.cpp
   channel/channel_end.cpp
   channel/frame.cpp
@@ -52,7 +52,7 @@ add_library(glferry_objects OBJECT
   transport/staged/staged_storage.cpp)
 
 if(GLFERRY_HAS_CUDA)
-  target_sources(glferry_objects PRIVATE
+  target_sources(glferry_internals PRIVATE
     device/cuda/cuda_context.cpp
     device/cuda/cuda_device.cpp
     device/cuda/cuda_image.cpp
@@ -65,30 +65,30 @@ if(GLFERRY_HAS_CUDA)
     transport/shared/shared_storage.cpp
     transport/shared/timeline.cpp
     transport/shared/watchdog.cpp)
-  glferry_embed_kernels(glferry_objects device/cuda/write_image.cu)
-  target_include_directories(glferry_objects SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  glferry_embed_kernels(glferry_internals device/cuda/write_image.cu)
+  target_include_directories(glferry_internals SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()
-  target_sources(glferry_objects PRIVATE device/no_cuda.cpp transport/no_cuda.cpp)
+  target_sources(glferry_internals PRIVATE device/no_cuda.cpp transport/no_cuda.cpp)
 endif()
 
-glferry_configure(glferry_objects)
-set_target_properties(glferry_objects PROPERTIES
+glferry_configure(glferry_internals)
+set_target_properties(glferry_internals PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 set_source_files_properties(core/context.cpp PROPERTIES COMPILE_DEFINITIONS GLFERRY_VERSION="${PROJECT_VERSION}")
-target_include_directories(glferry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(glferry_objects SYSTEM PUBLIC
+target_include_directories(glferry_internals PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_include_directories(glferry_internals SYSTEM PUBLIC
   ${GLFERRY_GL_HEADERS} ${GLFERRY_EGL_HEADERS} ${GLFERRY_VULKAN_HEADERS})
-target_link_libraries(glferry_objects PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(glferry_internals PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(glferry SHARED)
+add_library(glferry SHARED $<TARGET_OBJECTS:glferry_internals>)
 add_library(glferry::glferry ALIAS glferry)
 glferry_configure(glferry)
-target_link_libraries(glferry PRIVATE glferry_objects)
+target_link_libraries(glferry PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # It is never unloaded: its exit handler and its idle threads outlive any Context.
 target_link_options(glferry PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 set_target_properties(glferry PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  LINKER_LANGUAGE CXX   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(glferry PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(glferry PUBLIC cxx_std_17)

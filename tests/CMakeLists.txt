@@ -7,8 +7,14 @@ include(GoogleTest)
 # Parts of the library that need neither GL nor CUDA.
 add_executable(glferry-unit-tests unit/header_test.cpp unit/range_allocator_test.cpp unit/ring_test.cpp)
 glferry_configure(glferry-unit-tests)
-target_link_libraries(glferry-unit-tests PRIVATE glferry_objects GTest::gmock_main)
+target_link_libraries(glferry-unit-tests PRIVATE glferry_internals GTest::gmock_main)
 gtest_discover_tests(glferry-unit-tests DISCOVERY_MODE PRE_TEST)
+
+# GL as a program would use it. The benchmark shares this.
+add_library(glferry_test_gl STATIC support/gl_context.cpp support/gl_work.cpp)
+glferry_configure(glferry_test_gl)
+target_include_directories(glferry_test_gl PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(glferry_test_gl PUBLIC OpenGL::OpenGL PRIVATE OpenGL::EGL glfw)
 
 # One suite for every device and transport, through the shared library alone.
 add_executable(glferry-tests
@@ -28,8 +34,6 @@ add_executable(glferry-tests
   support/every_call.cpp
   support/expect_error.cpp
   support/fixture.cpp
-  support/gl_context.cpp
-  support/gl_work.cpp
   support/texels.cpp)
 glferry_portable_sources(glferry-tests support/kernels.cpp support/texel_kernels.cpp)
 if(GLFERRY_HAS_CUDA)
@@ -39,7 +43,5 @@ endif()
 glferry_configure(glferry-tests)
 target_compile_options(glferry-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -Wno-conversion>)
 target_compile_definitions(glferry-tests PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
-target_include_directories(glferry-tests PRIVATE .)
-target_link_libraries(glferry-tests PRIVATE
-  glferry::glferry GTest::gmock_main fmt::fmt-header-only OpenGL::OpenGL OpenGL::EGL glfw)
+target_link_libraries(glferry-tests PRIVATE glferry::glferry glferry_test_gl GTest::gmock_main fmt::fmt-header-only)
 gtest_discover_tests(glferry-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)

@@ -14,41 +14,42 @@
 namespace glferry::test {
 namespace {
 
-EGLDisplay egl_display() {
-  static EGLDisplay display = [] {
-    const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-    std::array<EGLDeviceEXT, 16> devices{};
-    EGLint count = 0;
-    list(devices.size(), devices.data(), &count);
-    for (int index = 0; index < count; ++index) {
-      EGLDisplay candidate = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices.at(index), nullptr);
-      if (eglInitialize(candidate, nullptr, nullptr) == EGL_TRUE) return candidate;
-    }
-    throw std::runtime_error("no EGL device starts");
-  }();
-  return display;
+/// Of the first device that has `extension` and starts.
+EGLDisplay find_display(std::string_view extension) {
+  const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+  const auto text = reinterpret_cast<PFNEGLQUERYDEVICESTRINGEXTPROC>(eglGetProcAddress("eglQueryDeviceStringEXT"));
+  std::array<EGLDeviceEXT, 16> devices{};
+  EGLint count = 0;
+  if (list != nullptr) list(devices.size(), devices.data(), &count);
+  for (int index = 0; index < count; ++index) {
+    if (std::string_view(text(devices.at(index), EGL_EXTENSIONS)).find(extension) == std::string_view::npos) continue;
+    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices.at(index), nullptr);
+    if (eglInitialize(display, nullptr, nullptr) == EGL_TRUE) return display;
+  }
+  return EGL_NO_DISPLAY;
 }
 
 class EglContext final : public GlContext {
  public:
-  explicit EglContext(const EglContext* share_with) {
+  EglContext(EGLDisplay display, const EglContext* share_with) : display_(display) {
     constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
     eglBindAPI(EGL_OPENGL_API);
-    context_ = eglCreateContext(egl_display(), EGL_NO_CONFIG_KHR, share_with != nullptr ? share_with->context_ : EGL_NO_CONTEXT, version.data());
+    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, share_with != nullptr ? share_with->context_ : EGL_NO_CONTEXT, version.data());
     if (context_ == EGL_NO_CONTEXT) throw std::runtime_error("EGL made no GL 4.5 context");
   }
   ~EglContext() override {
     if (eglGetCurrentContext() == context_) release();
-    eglDestroyContext(egl_display(), context_);
+    eglDestroyContext(display_, context_);
   }
 
   void make_current() const override {
     eglBindAPI(EGL_OPENGL_API);
-    if (eglMakeCurrent(egl_display(), EGL_NO_SURFACE, EGL_NO_SURFACE, context_) != EGL_TRUE) throw std::runtime_error("eglMakeCurrent failed");
+    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) != EGL_TRUE) throw std::runtime_error("eglMakeCurrent failed");
   }
-  void release() const override { eglMakeCurrent(egl_display(), EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
+  void release() const override { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
 
  private:
+  EGLDisplay display_;
   EGLContext context_;
 };
 
@@ -79,8 +80,16 @@ std::unique_ptr<GlContext> GlContext::create(const GlContext* share_with) {
   if (choice != nullptr && std::string_view(choice) == "glx") {
     context = std::make_unique<GlxWindow>(static_cast<const GlxWindow*>(share_with));
   } else {
-    context = std::make_unique<EglContext>(static_cast<const EglContext*>(share_with));
+    context = std::make_unique<EglContext>(find_display(""), static_cast<const EglContext*>(share_with));
   }
+  context->make_current();
+  return context;
+}
+
+std::unique_ptr<GlContext> GlContext::create_in_software() {
+  EGLDisplay display = find_display("EGL_MESA_device_software");
+  if (display == EGL_NO_DISPLAY) return nullptr;
+  auto context = std::make_unique<EglContext>(display, nullptr);
   context->make_current();
   return context;
 }

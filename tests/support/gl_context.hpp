@@ -14,6 +14,8 @@ class GlContext {
  public:
   /// It is current afterwards.
   static std::unique_ptr<GlContext> create(const GlContext* share_with = nullptr);
+  /// On Mesa's software device. Null if EGL has none.
+  static std::unique_ptr<GlContext> create_in_software();
 
   virtual ~GlContext() = default;
   virtual void make_current() const = 0;

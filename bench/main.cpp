@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cases.hpp"
+#include "commit.hpp"
+#include "stage.hpp"
+
+namespace glferry::bench {
+namespace {
+
+struct Case {
+  const char* name;
+  double target;  ///< The baseline's time over glferry's.
+  std::function<std::optional<Row>()> run;
+};
+
+constexpr Buffers one_mebibyte{1, words_per_mebibyte};
+constexpr Buffers twelve_quarters{12, words_per_mebibyte / 4};
+
+const std::vector<Case>& all_cases() {
+  static const std::vector<Case> cases{
+      {"stream-buffer", 2.7, [] { return stream_buffers(one_mebibyte, 3); }},
+      {"stream-buffer-deep", 6.0, [] { return stream_buffers(one_mebibyte, 8); }},
+      {"stream-many", 3.2, [] { return stream_buffers(twelve_quarters, 3); }},
+      {"stream-image", 2.0, stream_image},
+      {"stream-image-pbo", 15, stream_image_against_pixel_buffer},
+      {"scope-buffer", 1.0, [] { return scope_buffers(one_mebibyte); }},
+      {"scope-many", 1.2, [] { return scope_buffers(twelve_quarters); }},
+      {"free-running", 0.95, free_running},
+      {"create-buffers", 0, create_buffers},
+      {"wrapped-buffer", 0.98, [] { return wrapped_buffer(words_per_mebibyte); }},
+      {"staged-buffer", 8, staged_buffer},
+      {"staged-mesa", 1.7, staged_mesa},
+  };
+  return cases;
+}
+
+void print(const Row& row) {
+  const char* verdict = row.met() ? "met" : "MISSED";
+  fmt::print("{}: {:.2f} times, target {}: {}\n", row.name, row.ratio(), row.target,
+             row.wrong_frames == 0 ? verdict : fmt::format("VOID, {} wrong frames", row.wrong_frames));
+  for (const Timing& timing : row.timings) {
+    fmt::print("  {:<28}{:>10.1f} us  ({:.1f} to {:.1f})\n", timing.name, timing.median, timing.fastest, timing.slowest);
+  }
+  if (!row.remark.empty()) fmt::print("  {}\n", row.remark);
+  std::fflush(stdout);
+}
+
+nlohmann::ordered_json to_json(const Row& row) {
+  nlohmann::ordered_json timings = nlohmann::ordered_json::array();
+  for (const Timing& timing : row.timings) {
+    timings.push_back({{"name", timing.name}, {"median", timing.median}, {"fastest", timing.fastest}, {"slowest", timing.slowest}});
+  }
+  return {{"case", row.name},
+          {"microseconds", row.timings.at(0).median},
+          {"baseline_microseconds", row.timings.at(1).median},
+          {"wrong_frames", row.wrong_frames},
+          {"target", row.target},
+          {"met", row.met()},
+          {"remark", row.remark},
+          {"timings", timings}};
+}
+
+int run(const std::vector<std::string>& chosen, const std::string& json_path) {
+  nlohmann::ordered_json report;
+  {
+    const Context ferry = Context::headless();
+    report = {{"gpu", ferry.device_name()}, {"driver", reinterpret_cast<const char*>(glGetString(GL_VERSION))}, {"commit", commit}};
+  }
+  fmt::print("{}\n", report.dump());
+  report["rows"] = nlohmann::ordered_json::array();
+
+  bool all_right = true;
+  for (const Case& entry : all_cases()) {
+    if (!chosen.empty() && std::ranges::find(chosen, entry.name) == chosen.end()) continue;
+    std::optional<Row> row = entry.run();
+    if (!row) {
+      fmt::print("{}: skipped, since EGL lists no software device\n", entry.name);
+      continue;
+    }
+    row->name = entry.name;
+    row->target = entry.target;
+    print(*row);
+    all_right &= row->wrong_frames == 0;
+    report["rows"].push_back(to_json(*row));
+    if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n')) throw std::runtime_error("cannot write " + json_path);
+  }
+  return all_right ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace glferry::bench
+
+int main(int argc, char** argv) try {
+  std::vector<std::string> names;
+  for (const auto& entry : glferry::bench::all_cases()) names.emplace_back(entry.name);
+  std::vector<std::string> chosen;
+  std::string json_path;
+  CLI::App app("Times glferry beside the best ordinary CUDA and GL code. It fails if a frame is wrong.");
+  app.add_option("cases", chosen, "The cases to run; all by default")->check(CLI::IsMember(names));
+  app.add_option("--json", json_path, "Also write the results to this file");
+  CLI11_PARSE(app, argc, argv);
+  return glferry::bench::run(chosen, json_path);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
