@@ -14,21 +14,24 @@ struct BufferWork {
   Stage& stage;
   Buffers load;
 
-  [[nodiscard]] static FrameId of_buffer(FrameId frame, std::size_t index) {
-    frame.seed = (frame.seed * 1024) + static_cast<Word>(index);
-    return frame;
+  template <class T, class Get, class Run>
+  void in_batches(FrameId frame, const Get& get, const Run& run) const {
+    std::array<T, most_buffers> batch{};
+    for (std::size_t first = 0; first < load.objects; first += batch.size()) {
+      const std::size_t count = std::min(batch.size(), load.objects - first);
+      for (std::size_t index = 0; index < count; ++index) batch[index] = static_cast<T>(get(first + index));
+      run(Span<const T>(batch.data(), count), FrameId{frame.index, (frame.seed * 1024) + static_cast<Word>(first), frame.every_byte});
+    }
   }
 
   template <class Pointer>
   void compute(FrameId frame, const Pointer& pointer) const {
-    for (std::size_t index = 0; index < load.objects; ++index) {
-      write_words(static_cast<Word*>(pointer(index)), load.words, of_buffer(frame, index).seed, stage.stream());
-    }
+    in_batches<Word*>(frame, pointer, [this](auto buffers, FrameId batch) { write_words(buffers, load.words, batch.seed, stage.stream()); });
   }
 
   template <class Name>
   void draw(FrameId frame, const Name& name) const {
-    for (std::size_t index = 0; index < load.objects; ++index) stage.draw_buffer(name(index), load.words, of_buffer(frame, index));
+    in_batches<GLuint>(frame, name, [this](auto buffers, FrameId batch) { stage.draw_buffers(buffers, load.words, batch); });
   }
 
   [[nodiscard]] Contender classic(bool until_drawn) const {

@@ -19,9 +19,17 @@ layout(location = 3) uniform bool every_place;
 layout(location = 4) uniform uint width;
 layout(location = 5) uniform float scale;
 layout(location = 6) uniform uint mask;
-layout(binding = 0) readonly buffer Data { uint words[]; };
-layout(binding = 1) buffer Wrong { uint wrong[]; };
+layout(location = 7) uniform uint buffers;
+layout(binding = 0) buffer Wrong { uint wrong[]; };
+layout(binding = 1) readonly buffer Data { uint words[]; } data[12];
 layout(binding = 0) uniform sampler2D image;
+bool in_every_buffer(uint i) {
+  bool right = true;
+  for (uint each = 0u; each < 12u; ++each) {
+    if (each < buffers) right = data[each].words[i] == pattern(i, seed + each) && right;
+  }
+  return right;
+}
 void main() {
   uint i = every_place ? gl_VertexID : pattern(gl_VertexID, ~seed) % places;
   if (!()" + is_right + R"()) wrong[frame] = 1u;
@@ -45,13 +53,13 @@ Stage::Stage(std::unique_ptr<test::GlContext> gl, Transport transport)
     : gl_(std::move(gl)),
       ferry_({.transport = transport}),
       stream_(create_stream()),
-      check_buffer_(checking("words[i] == pattern(i, seed)"), no_fragments),
+      check_buffer_(checking("in_every_buffer(i)"), no_fragments),
       check_image_(checking("((packUnorm4x8(texelFetch(image, ivec2(i % width, i / width), 0) * scale / 255) ^ pattern(i, seed)) & mask) == 0u"), no_fragments),
       wrong_(test::Words(most_frames)) {
   glNamedFramebufferParameteri(target_.framebuffer, GL_FRAMEBUFFER_DEFAULT_WIDTH, 1);
   glNamedFramebufferParameteri(target_.framebuffer, GL_FRAMEBUFFER_DEFAULT_HEIGHT, 1);
   glEnable(GL_RASTERIZER_DISCARD);
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, wrong_.name);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, wrong_.name);
 }
 
 void Stage::draw(const test::Program& program, std::size_t places, FrameId frame) const {
@@ -63,8 +71,10 @@ void Stage::draw(const test::Program& program, std::size_t places, FrameId frame
   glDrawArrays(GL_POINTS, 0, frame.every_byte ? static_cast<GLsizei>(places) : sampled_places);
 }
 
-void Stage::draw_buffer(GLuint buffer, std::size_t words, FrameId frame) const {
-  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+void Stage::draw_buffers(Span<const GLuint> buffers, std::size_t words, FrameId frame) const {
+  glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, 1, static_cast<GLsizei>(buffers.size()), buffers.data());
+  check_buffer_.use();
+  glUniform1ui(7, static_cast<GLuint>(buffers.size()));
   draw(check_buffer_, words, frame);
 }
 

@@ -30,7 +30,9 @@ class Stage {
   [[nodiscard]] Context& ferry() { return ferry_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
-  void draw_buffer(GLuint buffer, std::size_t words, FrameId frame) const;
+  /// One draw for all. Buffer `i` should hold the pattern of the frame's seed plus `i`.
+  void draw_buffers(Span<const GLuint> buffers, std::size_t words, FrameId frame) const;
+  void draw_buffer(GLuint buffer, std::size_t words, FrameId frame) const { draw_buffers({&buffer, 1}, words, frame); }
   /// `scale` turns a sampled channel into the byte that it was made from.
   void draw_image(GLuint texture, Extent extent, FrameId frame, float scale = 1, Word channel_mask = 0xffffffff) const;
 

@@ -48,6 +48,7 @@ add_library(glferry_internals STATIC
   transport/handover.cpp
   transport/self_test.cpp
   transport/shared/range_allocator.cpp
+  transport/staged/host_link.cpp
   transport/staged/staged_backend.cpp
   transport/staged/staged_storage.cpp)
 

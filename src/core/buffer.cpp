@@ -2,7 +2,6 @@
 
 #include "core/gl_use.hpp"
 #include "core/validation.hpp"
-#include "platform/gl_storage.hpp"
 
 namespace glferry {
 
@@ -10,12 +9,12 @@ using detail::Internals;
 
 namespace {
 
-struct ByteRange {
+struct GlRange {
   GLintptr offset;
   GLsizeiptr size;
 };
 
-ByteRange checked_range(const detail::ObjectCore& buffer, const void* host, std::size_t first, std::size_t count) {
+GlRange checked_range(const detail::ObjectCore& buffer, const void* host, std::size_t first, std::size_t count) {
   const ObjectSpec& spec = buffer.spec();
   detail::check_range(first, count, spec.count);
   detail::check_not_null(host, count * spec.element.size);
@@ -42,22 +41,15 @@ void UntypedBuffer::upload_elements(const void* source, std::size_t first, std::
   with_core(*this, detail::Call{"upload", site}, [&](const auto& core) {
     detail::Gl& gl = detail::prepare_gl_use(*this, Access::read_write);
     const auto [offset, size] = checked_range(*core, source, first, count);
-    if (size == 0) return;
-    if (takes_host_data(gl, core->gl_name())) {
-      gl.NamedBufferSubData(core->gl_name(), offset, size, source);
-      return;
-    }
-    const detail::GlObject bounce = create_buffer(gl, static_cast<std::size_t>(size));
-    gl.NamedBufferSubData(bounce.get(), 0, size, source);
-    gl.CopyNamedBufferSubData(bounce.get(), core->gl_name(), 0, offset, size);
+    if (size != 0) upload_to_buffer(gl, core->gl_name(), offset, size, source);
   });
 }
 
 void UntypedBuffer::download_elements(void* target, std::size_t first, std::size_t count, const Site& site) const {
   with_core(*this, detail::Call{"download", site}, [&](const auto& core) {
-    const detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
+    detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
     const auto [offset, size] = checked_range(*core, target, first, count);
-    if (size != 0) gl.GetNamedBufferSubData(core->gl_name(), offset, size, target);
+    if (size != 0) download_from_buffer(gl, core->gl_name(), offset, size, target);
     Internals::context(*this).device().check_no_fault();
   });
 }

@@ -110,8 +110,7 @@ std::shared_ptr<EngineObject> ContextCore::engine_object(EngineKind kind, GLuint
 }
 
 std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> storage, std::string_view label, Wrapping wrapping) {
-  const EngineObject& source = *wrapping.source;
-  std::string name = label.empty() ? gl_label(*gl_, static_cast<GLenum>(source.kind()), source.name()) : std::string(label);
+  std::string name(label.empty() ? wrapping.source->label() : label);
   auto object = std::make_shared<ObjectCore>(graveyard_, std::move(storage), std::move(name), std::move(wrapping));
   object->attach_gl(*gl_);
   return object;

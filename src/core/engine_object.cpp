@@ -2,11 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "platform/gl_storage.hpp"
+#include "platform/gl_label.hpp"
 #include "support/failure.hpp"
 
 namespace glferry::detail {
 namespace {
+
+constexpr std::string_view mark_start = " [glferry ";
+constexpr std::size_t mark_size = mark_start.size() + 9;
 
 Failure changed(const char* problem, const std::string& cause, const char* fix) {
   return Failure(ErrorCode::object_changed, cause, fix).about({}, problem);
@@ -21,10 +27,27 @@ const char* noun_for(EngineKind kind) {
 
 EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity)
     : gl_(gl), kind_(kind), name_(name), identity_(identity), state_(look()) {
-  if (state_.exists) return;
+  if (!state_.exists) {
   throw Failure(ErrorCode::invalid_argument, fmt::format("This GL context has no {} with that name.", noun_for(kind)),
                 "Check the name and its kind. A name from glGen* becomes an object when it is first bound.");
+  }
+  mark();
 }
+
+// A mark that is there already is kept, since other wrappers rely on it.
+void EngineObject::mark() {
+  const auto identifier = static_cast<GLenum>(kind_);
+  label_ = GlLabel(gl_, identifier, name_).text();
+  if (const std::size_t start = label_.rfind(mark_start); start != std::string::npos && label_.size() - start == mark_size) {
+    mark_ = label_.substr(start);
+    label_.resize(start);
+    return;
+  }
+  mark_ = fmt::format("{}{:08x}]", mark_start, std::random_device()());
+  set_gl_label(gl_, identifier, name_, label_.substr(0, GlLabel::longest - mark_size) + mark_);
+}
+
+bool EngineObject::is_marked() const { return GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos; }
 
 EngineObject::State EngineObject::look() const {
   if (kind_ == EngineKind::buffer) {
@@ -36,7 +59,10 @@ EngineObject::State EngineObject::look() const {
 }
 
 Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
-  return {name_, kind_ == EngineKind::buffer ? GL_BUFFER : state_.image.target, offset, whole, identity_};
+  if (kind_ == EngineKind::buffer) return {name_, GL_BUFFER, offset, whole, false, identity_};
+  const GLenum target = state_.image.target;
+  const bool is_mutable = kind_ == EngineKind::texture && texture_parameter(gl_, name_, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_FALSE;
+  return {name_, target, offset, whole, is_mutable, identity_};
 }
 
 void EngineObject::verify(const Site& wrapped_at) const {
@@ -44,6 +70,11 @@ void EngineObject::verify(const Site& wrapped_at) const {
   if (!now.exists) {
     throw changed("was deleted outside glferry", fmt::format("GL has not had it since some time after it was wrapped at {}.", to_string(wrapped_at)),
                   "Destroy the wrapper when you delete the GL object, and wrap the one that replaces it.");
+  }
+  if (!is_marked()) {
+    throw changed("was deleted or relabelled outside glferry",
+                  fmt::format("The object with this GL name lacks the mark that its label got at {}.", to_string(wrapped_at)),
+                  "Wrap it again after replacing it or calling glObjectLabel.");
   }
   if (now.bytes != state_.bytes) {
     throw changed("was resized outside glferry",

@@ -16,18 +16,23 @@ enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, rende
 [[nodiscard]] const char* noun_for(EngineKind kind);
 
 /// A GL object that the program owns, as it was when it was wrapped. It needs the GL context.
+///
+/// GL reuses names at once, and CUDA would go on using the deleted object with no error. Nothing but a
+/// label can tell the two apart, so the object's label gets a random mark at its end.
 class EngineObject : Immovable {
  public:
   EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity);
 
   [[nodiscard]] EngineKind kind() const noexcept { return kind_; }
   [[nodiscard]] GLuint name() const noexcept { return name_; }
+  /// The program's own, without the mark.
+  [[nodiscard]] const std::string& label() const noexcept { return label_; }
   [[nodiscard]] std::size_t buffer_bytes() const noexcept { return state_.bytes; }
   [[nodiscard]] const GlImage& image() const noexcept { return state_.image; }
   [[nodiscard]] Custody& custody() noexcept { return custody_; }
   [[nodiscard]] Borrowed borrow(std::size_t offset, bool whole) const;
 
-  [[nodiscard]] bool unchanged() const { return look() == state_; }
+  [[nodiscard]] bool unchanged() const { return look() == state_ && is_marked(); }
   /// Throws if it is no longer as it was, or is CPU-mapped.
   void verify(const Site& wrapped_at) const;
 
@@ -41,12 +46,16 @@ class EngineObject : Immovable {
   };
 
   [[nodiscard]] State look() const;
+  void mark();
+  [[nodiscard]] bool is_marked() const;
 
   const Gl& gl_;
   EngineKind kind_;
   GLuint name_;
   std::uint64_t identity_;
   State state_;
+  std::string label_;
+  std::string mark_;
   Custody custody_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "platform/gl_label.hpp"
 #include "support/failure.hpp"
 #include "support/layout.hpp"
 

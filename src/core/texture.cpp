@@ -2,6 +2,7 @@
 
 #include "core/gl_use.hpp"
 #include "core/validation.hpp"
+#include "platform/gl_storage.hpp"
 
 namespace glferry {
 
@@ -19,6 +20,23 @@ void check_host_level(const TextureSpec& spec, int level, const void* host, std:
                                       detail::describe(spec.extent(level)), format_info(spec.format).name, needed, bytes),
                           "Give one whole level, packed, in the texture's own format.");
   }
+}
+
+/// Runs `use` on a texture with the object's contents, and keeps what it writes.
+template <class Use>
+void with_gl_texture(detail::Gl& gl, detail::ObjectCore& object, Access access, const Use& use) {
+  const TextureSpec& spec = object.spec().texture;
+  if (object.is_copied() || object.gl_image().target != GL_RENDERBUFFER) {
+    if (access != Access::overwrite) object.update_copy();
+    use(object.storage().gl_name());
+    if (access != Access::read) object.update_original();
+    return;
+  }
+  detail::GlImageCopier copier(gl);
+  const detail::GlObject texture = detail::create_object(gl, spec);
+  if (access != Access::overwrite) copier.copy(object.gl_image(), detail::image_of(texture.get(), spec), spec);
+  use(texture.get());
+  if (access != Access::read) copier.copy(detail::image_of(texture.get(), spec), object.gl_image(), spec);
 }
 
 Texture wrap_image(Context& ferry, EngineKind kind, GlName name, std::string_view label, const Site& site) {
@@ -51,21 +69,19 @@ std::size_t Texture::level_bytes(int level, const Site& site) const {
 
 void Texture::upload_bytes(const void* source, std::size_t bytes, int level, const Site& site) {
   with_core(*this, Call{"upload", site}, [&](const auto& core) {
-    const detail::Gl& gl = detail::prepare_gl_use(*this, Access::read_write);
+    detail::Gl& gl = detail::prepare_gl_use(*this, Access::read_write);
     const TextureSpec& spec = core->spec().texture;
     check_host_level(spec, level, source, bytes);
-    if (spec.levels > 1) core->update_copy();
-    upload_level(gl, core->storage().gl_name(), spec, level, detail::Pixels::at(source));
-    core->update_original();
+    with_gl_texture(gl, *core, spec.levels > 1 ? Access::read_write : Access::overwrite,
+ [&](GLuint texture) { upload_level(gl, texture, spec, level, detail::Pixels::at(source)); });
   });
 }
 
 void Texture::download_bytes(void* target, std::size_t bytes, int level, const Site& site) const {
   with_core(*this, Call{"download", site}, [&](const auto& core) {
-    const detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
+    detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
     check_host_level(core->spec().texture, level, target, bytes);
-    core->update_copy();
-    download_level(gl, core->storage().gl_name(), core->spec().texture, level, detail::Pixels::at(target));
+    with_gl_texture(gl, *core, Access::read, [&](GLuint texture) { download_level(gl, texture, core->spec().texture, level, detail::Pixels::at(target)); });
     detail::Internals::context(*this).device().check_no_fault();
   });
 }

@@ -35,14 +35,19 @@ struct ComputeMemory {
   std::span<const ImageLevel> levels;
 };
 
+struct ByteRange {
+  std::size_t offset;
+  std::size_t size;
+};
+
 /// The compute device's side of an object that is staged in host memory.
 class Replica : Immovable {
  public:
   virtual ~Replica() = default;
   [[nodiscard]] virtual ComputeMemory memory() const = 0;
-  /// A buffer moves its first `bytes`; a texture moves whole.
-  virtual void load_from_host(std::size_t bytes, NativeStream stream) = 0;
-  virtual void store_to_host(std::size_t bytes, NativeStream stream) = 0;
+  /// A buffer moves that part; a texture moves whole.
+  virtual void load_from_host(ByteRange part, NativeStream stream) = 0;
+  virtual void store_to_host(ByteRange part, NativeStream stream) = 0;
 };
 
 struct DeviceFacts {

@@ -7,6 +7,7 @@
 #include <bit>
 #include <random>
 
+#include "platform/gl_label.hpp"
 #include "support/failure.hpp"
 
 namespace glferry::detail {
@@ -67,7 +68,7 @@ Gl::Gl(const WindowSystem& window_system) : window_system_(window_system) {
   std::random_device random;
   marker_label_ = fmt::format("glferry {:08x}{:08x}", random(), random());
   CreateBuffers(1, &marker_);
-  ObjectLabel(GL_BUFFER, marker_, -1, marker_label_.c_str());
+  set_gl_label(*this, GL_BUFFER, marker_, marker_label_);
 }
 
 void Gl::read_facts() {
@@ -103,10 +104,7 @@ void Gl::read_facts() {
 }
 
 bool Gl::is_current() const {
-  if (current_handle() == nullptr || IsBuffer(marker_) == GL_FALSE) return false;
-  std::array<char, 32> label{};
-  GetObjectLabel(GL_BUFFER, marker_, label.size(), nullptr, label.data());
-  return marker_label_ == label.data();
+  return current_handle() != nullptr && IsBuffer(marker_) == GL_TRUE && GlLabel(*this, GL_BUFFER, marker_).text() == marker_label_;
 }
 
 void Gl::enter() {

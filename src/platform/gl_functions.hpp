@@ -20,7 +20,7 @@
   X(NamedFramebufferReadBuffer) X(NamedFramebufferRenderbuffer) X(NamedFramebufferTexture) X(ObjectLabel) \
   X(PixelStorei) X(SemaphoreParameterivNV) X(SemaphoreParameterui64vEXT) X(SignalSemaphoreEXT) \
   X(TextureParameteri) X(TextureStorage2D) X(TextureStorage3D) X(TextureStorageMem2DEXT) \
-  X(TextureStorageMem3DEXT) X(TextureSubImage2D) X(TextureSubImage3D) X(Viewport) X(WaitSemaphoreEXT)
+  X(TextureStorageMem3DEXT) X(TextureSubImage2D) X(TextureSubImage3D) X(UnmapNamedBuffer) X(Viewport) X(WaitSemaphoreEXT)
 // clang-format on
 
 namespace glferry::detail {

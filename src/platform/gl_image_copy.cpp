@@ -12,6 +12,13 @@ namespace {
 /// Only a framebuffer can read or write these with a conversion.
 bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERBUFFER || image.samples > 0; }
 
+/// A blit is several times faster than a trip through a buffer, but may convert on the way.
+bool blits_exactly(const TextureSpec& spec) {
+  const FormatInfo& info = format_info(spec.format);
+  const bool signed_normalized = info.encoding == Encoding::normalized && (info.scalar == Scalar::i8 || info.scalar == Scalar::i16);
+  return spec.shape == Shape::plane && spec.levels == 1 && !signed_normalized && info.encoding != Encoding::srgb;
+}
+
 /// Framebuffers are not shared between contexts, so each blit makes its own.
 class Framebuffer : Immovable {
  public:
@@ -79,10 +86,10 @@ void GlImageCopier::copy(const GlImage& source, const GlImage& target, const Tex
       gl_.CopyImageSubData(source.name, source.target, level, 0, 0, 0, target.name, target.target, level, 0, 0, 0, width,
                            height, depth);
     }
+  } else if (source.internal_format == target.internal_format && (needs_framebuffer(source) || needs_framebuffer(target) || blits_exactly(spec))) {
+    blit(source, target, spec);
   } else if (!needs_framebuffer(source) && !needs_framebuffer(target)) {
     copy_through_buffer(source.name, target.name, spec);
-  } else if (source.internal_format == target.internal_format) {
-    blit(source, target, spec);
   } else if (needs_framebuffer(source)) {
     // A blit of depth or of samples cannot convert, and a pixel transfer can.
     const GlImage scratch = scratch_like(source, spec);

@@ -152,15 +152,4 @@ std::string describe(const GlImage& image) {
                      image.samples > 0 ? fmt::format(" with {} samples", image.samples) : "");
 }
 
-std::string gl_label(const Gl& gl, GLenum identifier, GLuint name) {
-  std::array<char, 256> label{};
-  gl.GetObjectLabel(identifier, name, label.size(), nullptr, label.data());
-  return label.data();
-}
-
-void set_gl_label(const Gl& gl, GLenum identifier, GLuint name, std::string_view label) {
-  constexpr std::size_t longest = 255;  // What every driver takes.
-  if (!label.empty()) gl.ObjectLabel(identifier, name, static_cast<GLsizei>(std::min(label.size(), longest)), label.data());
-}
-
 }  // namespace glferry::detail

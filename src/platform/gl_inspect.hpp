@@ -31,7 +31,4 @@ struct GlImage {
 [[nodiscard]] bool has_stencil(const GlImage& image);
 [[nodiscard]] std::string describe(const GlImage& image);
 
-[[nodiscard]] std::string gl_label(const Gl& gl, GLenum identifier, GLuint name);
-void set_gl_label(const Gl& gl, GLenum identifier, GLuint name, std::string_view label);
-
 }  // namespace glferry::detail

@@ -33,7 +33,8 @@ class GlObject {
   std::uintptr_t name_ = 0;
 };
 
-/// Marks a point in GL's commands. A default one has been passed.
+/// Marks a point in GL's commands. A default one has been passed, and so has any that is asked
+/// without its GL context.
 class GlFence {
  public:
   GlFence() = default;

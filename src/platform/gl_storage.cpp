@@ -85,11 +85,6 @@ GLint64 buffer_parameter(const Gl& gl, GLuint buffer, GLenum parameter) {
   return value;
 }
 
-bool takes_host_data(const Gl& gl, GLuint buffer) {
-  return buffer_parameter(gl, buffer, GL_BUFFER_IMMUTABLE_STORAGE) == GL_FALSE ||
-         (buffer_parameter(gl, buffer, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) != 0;
-}
-
 GLint level_parameter(const Gl& gl, GLuint texture, int level, GLenum parameter) {
   GLint value = 0;
   gl.GetTextureLevelParameteriv(texture, level, parameter, &value);

@@ -22,8 +22,6 @@ struct GlMemory {
 [[nodiscard]] GlObject create_object(Gl& gl, const ObjectSpec& spec, GlMemory memory = {});
 
 [[nodiscard]] GLint64 buffer_parameter(const Gl& gl, GLuint buffer, GLenum parameter);
-/// Whether `glBufferSubData` may write it.
-[[nodiscard]] bool takes_host_data(const Gl& gl, GLuint buffer);
 [[nodiscard]] GLint level_parameter(const Gl& gl, GLuint texture, int level, GLenum parameter);
 [[nodiscard]] GLint texture_parameter(const Gl& gl, GLuint texture, GLenum parameter);
 

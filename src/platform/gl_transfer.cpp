@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
 
 #include "platform/format_table.hpp"
+#include "platform/gl_storage.hpp"
 #include "support/failure.hpp"
 #include "support/layout.hpp"
 
@@ -51,7 +53,47 @@ class PackedPixelStore : Immovable {
   std::array<GLint, 7> saved_{};
 };
 
+bool takes_host_data(const Gl& gl, GLuint buffer) {
+  return buffer_parameter(gl, buffer, GL_BUFFER_IMMUTABLE_STORAGE) == GL_FALSE ||
+         (buffer_parameter(gl, buffer, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) != 0;
+}
+
+/// A new buffer for each part, so that no earlier command can be using it.
+template <class Copy>
+void through_bounce_buffers(Gl& gl, GLsizeiptr size, const Copy& copy) {
+  constexpr GLsizeiptr largest_part = GLsizeiptr{16} << 20U;
+  for (GLintptr done = 0; done < size; done += largest_part) {
+    const GLsizeiptr part = std::min(largest_part, size - done);
+    copy(create_buffer(gl, static_cast<std::size_t>(part), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT).get(), done, part);
+  }
+}
+
 }  // namespace
+
+// NVIDIA's glBufferSubData overtakes clears and compute shaders that are still queued, and its
+// glGetBufferSubData misses what CUDA wrote. A copy between buffers keeps its place in the queue.
+void upload_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, const void* source) {
+  if (!gl.facts().is_nvidia() && takes_host_data(gl, buffer)) {
+    gl.NamedBufferSubData(buffer, offset, size, source);
+    return;
+  }
+  through_bounce_buffers(gl, size, [&](GLuint bounce, GLintptr done, GLsizeiptr part) {
+    gl.NamedBufferSubData(bounce, 0, part, static_cast<const std::byte*>(source) + done);
+    gl.CopyNamedBufferSubData(bounce, buffer, 0, offset + done, part);
+  });
+}
+
+void download_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, void* target) {
+  if (!gl.facts().is_nvidia()) {
+    gl.GetNamedBufferSubData(buffer, offset, size, target);
+    return;
+  }
+  through_bounce_buffers(gl, size, [&](GLuint bounce, GLintptr done, GLsizeiptr part) {
+    gl.CopyNamedBufferSubData(buffer, bounce, offset + done, 0, part);
+    GlFence(gl).wait();
+    gl.GetNamedBufferSubData(bounce, 0, part, static_cast<std::byte*>(target) + done);
+  });
+}
 
 void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels source) {
   const PackedPixelStore store(gl, unpacking, source.buffer);

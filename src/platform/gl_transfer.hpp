@@ -17,6 +17,10 @@ struct Pixels {
   [[nodiscard]] Pixels plus(std::size_t bytes) const { return {buffer, address + bytes}; }
 };
 
+// In order with all earlier commands, and also for immutable buffers that refuse `glBufferSubData`.
+void upload_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, const void* source);
+void download_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, void* target);
+
 void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels source);
 void download_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels target);
 

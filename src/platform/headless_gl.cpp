@@ -22,6 +22,15 @@ class DesktopGlBound : Immovable {
   EGLenum saved_ = egl_.QueryAPI();
 };
 
+// NVIDIA gives the version that is asked for, and no more.
+EGLContext create_newest_context(const Egl& egl, EGLDisplay display) {
+  for (const EGLint version : {46, 45, 33}) {
+    const std::array<EGLint, 5> attributes{EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION, version % 10, EGL_NONE};
+    if (EGLContext context = egl.CreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data())) return context;
+  }
+  return EGL_NO_CONTEXT;
+}
+
 }  // namespace
 
 HeadlessGl::HeadlessGl(const std::optional<Uuid>& gpu) {
@@ -30,14 +39,12 @@ HeadlessGl::HeadlessGl(const std::optional<Uuid>& gpu) {
   std::vector<EglDevice> devices = egl.devices();
   std::ranges::stable_partition(devices, [&gpu](const EglDevice& device) { return gpu && device.gpu == gpu; });
 
-  // Drivers answer a request for 3.3 with their newest version.
-  constexpr std::array<EGLint, 7> attributes{EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
-                                             EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+  
   for (const EglDevice& device : devices) {
     // A display is shared by the whole process, so it is never terminated.
     display_ = egl.GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr);
     if (display_ == EGL_NO_DISPLAY || egl.Initialize(display_, nullptr, nullptr) == EGL_FALSE) continue;
-    context_ = egl.CreateContext(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
+    context_ = create_newest_context(egl, display_);
     if (context_ == EGL_NO_CONTEXT) continue;
     if (const auto error = caught([this] { make_current(); })) {
       egl.DestroyContext(display_, context_);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <shared_mutex>
 #include <string>
+
+#include "support/immovable.hpp"
 
 namespace glferry::detail {
 
@@ -13,6 +16,18 @@ void watch_for_exit();
 
 /// Once this is true no driver may be called, and the OS takes back what is left.
 [[nodiscard]] bool process_is_exiting() noexcept;
+
+/// Runs at exit if it is still alive then, while the drivers can still be called.
+class ExitHook : Immovable {
+ public:
+  explicit ExitHook(std::function<void()> action);
+  ~ExitHook();
+
+  void run() const { action_(); }
+
+ private:
+  std::function<void()> action_;
+};
 
 /// While it lives, exit does not go on to tear drivers down. For our own threads' driver calls.
 class ExitDelay {

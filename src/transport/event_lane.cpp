@@ -10,10 +10,10 @@ EventLane::~EventLane() {
 
 void EventLane::gl_release(const Batch& batch) {
   if (batch.scope_stream) {
-    lend(batch.transfers, *batch.scope_stream);
+    lend(batch, *batch.scope_stream);
     return;
   }
-  lend(batch.transfers, own_stream());
+  lend(batch, own_stream());
   lent_->record(own_stream());
 }
 

@@ -18,7 +18,7 @@ class EventLane : public Lane {
 
  protected:
   /// On the GL thread: makes the objects ready for work that follows on `stream`.
-  virtual void lend(std::span<const Transfer> transfers, NativeStream stream) = 0;
+  virtual void lend(const Batch& batch, NativeStream stream) = 0;
 
   /// The scope's stream, or the lane's own behind the compute device's last release.
   [[nodiscard]] NativeStream stream_after_return(const Batch& batch);

@@ -50,7 +50,7 @@ void run_self_test(Gl& gl, ComputeDevice& device, Backend& backend) {
   Handover handover(device);
   handover.add({buffer.get(), Access::read_write, test_bytes});
   handover.add({texture.get(), Access::read_write, test_bytes});
-  gl.NamedBufferSubData(buffer->gl_name(), 0, test_bytes, from_gl.data());
+  upload_to_buffer(gl, buffer->gl_name(), 0, test_bytes, from_gl.data());
   upload_level(gl, texture->gl_name(), test_texture, 0, Pixels::at(from_gl.data()));
   handover.gl_release(std::nullopt);
   await(handover, Side::gl);
@@ -68,7 +68,7 @@ void run_self_test(Gl& gl, ComputeDevice& device, Backend& backend) {
   handover.gl_acquire();
   const bool compute_saw_gl = in_buffer == from_gl && in_texture == from_gl;
 
-  gl.GetNamedBufferSubData(buffer->gl_name(), 0, test_bytes, in_buffer.data());
+  download_from_buffer(gl, buffer->gl_name(), 0, test_bytes, in_buffer.data());
   download_level(gl, texture->gl_name(), test_texture, 0, Pixels::at(in_texture.data()));
   if (!compute_saw_gl) throw failed("the compute device did not see what GL wrote");
   if (in_buffer != from_compute || in_texture != from_compute) throw failed("GL did not see what the compute device wrote");

@@ -12,7 +12,7 @@ namespace {
 TEST_P(Conformance, BuffersCrossBothWaysAtRandomSizes) {
   Random random(1);
   for (Word seed = 0; seed < 40; ++seed) {
-    const auto count = static_cast<std::size_t>(between(random, 1, 1 << (1 + (seed % 20))));
+    const auto count = static_cast<std::size_t>(seed == 0 ? 3'000'001 : between(random, 1, 1 << (1 + (seed % 20))));
     Buffer<Word> buffer(ferry(), count);
     EXPECT_EQ(buffer.transport(), GetParam().transport);
     ferry().with_cuda(overwrite(buffer), [&](Span<Word> words) {
@@ -57,6 +57,34 @@ TEST_P(Conformance, UploadAndDownloadTakeParts) {
   expect_error(ErrorCode::invalid_argument, {"2 elements from index 5"}, [&] { buffer.upload(part, 5); });
   expect_error(ErrorCode::invalid_argument, {}, [&] { buffer.download(tail, std::numeric_limits<std::size_t>::max()); });
   expect_error(ErrorCode::invalid_argument, {"null"}, [&] { buffer.upload({nullptr, 2}); });
+}
+
+TEST_P(Conformance, HostTransfersKeepTheirPlaceAmongScopesAndShaders) {
+  for (const std::size_t count : {1000, 300'000, 5'000'000}) {
+    Buffer<Word> buffer(ferry(), count);
+    Texture texture(ferry(), {50, 20, Format::r32ui});
+    const auto fill_slowly = [&](Word seed) {
+      ferry().with_cuda(overwrite(buffer), overwrite(texture), [seed](Span<Word> words, ImageView<Word> image) {
+        dawdle(words.queue(), 2000);
+        fill(words, seed);
+        fill(image, seed);
+      });
+    };
+    for (Word seed = 0; seed < 3; ++seed) {
+      fill_slowly(seed);
+      EXPECT_TRUE(texture.download<Word>() == pattern_words(1000, seed));
+      fill_slowly(seed + 10);
+      EXPECT_TRUE(buffer.download() == pattern_words(count, seed + 10));
+      const Words later = pattern_words(count, seed + 30);
+      fill_slowly(seed + 20);
+      gl().check(buffer.gl_name(), std::min<std::size_t>(count, 100'000), seed + 20);
+      gl().check_texture(texture.gl_name(), 50, 20, seed + 20);
+      texture.upload(std::span(later).first(1000));
+      buffer.upload(later);
+      EXPECT_TRUE(buffer.download() == later);
+      gl().check_texture(texture.gl_name(), 50, 20, seed + 30);
+    }
+  }
 }
 
 TEST_P(Conformance, AnEmptyBufferIsValid) {
@@ -125,9 +153,11 @@ void main() {
 }
 
 TEST_P(Conformance, NewBuffersCannotBeCpuMapped) {
-  const Buffer<Word> buffer(ferry(), 16);
-  EXPECT_EQ(glMapNamedBuffer(buffer.gl_name(), GL_READ_ONLY), nullptr);
-  EXPECT_EQ(glGetError(), GL_INVALID_OPERATION);
+  for (const std::size_t count : {16, 1 << 20}) {
+    const Buffer<Word> buffer(ferry(), count);
+    EXPECT_EQ(glMapNamedBuffer(buffer.gl_name(), GL_READ_ONLY), nullptr);
+    EXPECT_EQ(glGetError(), GL_INVALID_OPERATION);
+  }
 }
 
 TEST_P(Conformance, AThousandObjectsLiveAtOnce) {

@@ -99,17 +99,14 @@ TEST_P(Conformance, AChangedBufferIsNoticedBeforeTheDeviceTouchesIt) {
 
 TEST_P(Conformance, ANewBufferWithADeletedOnesNameIsNeverStale) {
   auto engine = std::make_unique<EngineBuffer>(pattern_words(1000, 1));
+  glObjectLabel(GL_BUFFER, engine->name, -1, "namesake");
   const auto stale = Buffer<Word>::wrap(ferry(), engine->name);
   EXPECT_EQ(seen_by_device(ferry(), stale), pattern_words(1000, 1));
   engine.reset();
   glFinish();
   const EngineBuffer successor(pattern_words(1000, 2));
-  RecordProperty("name_reused", successor.name == stale.gl_name() ? "yes" : "no");
-  try {
-    EXPECT_TRUE(seen_by_device(ferry(), stale) == pattern_words(1000, 2));
-  } catch (const Error& error) {
-    EXPECT_EQ(error.code(), ErrorCode::object_changed) << error.what();
-  }
+  glObjectLabel(GL_BUFFER, successor.name, -1, "namesake");
+  expect_error(ErrorCode::object_changed, {"\"namesake\"", "deleted"}, [&] { std::ignore = ferry().begin_cuda(read(stale)); });
   EXPECT_TRUE(seen_by_device(ferry(), Buffer<Word>::wrap(ferry(), successor.name)) == pattern_words(1000, 2));
 }
 

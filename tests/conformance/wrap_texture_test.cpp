@@ -98,6 +98,18 @@ TEST_P(Conformance, RenderbuffersAndRectanglesCrossBothWays) {
   expect_both_directions(ferry(), texture, random);
 }
 
+TEST_P(Conformance, AnEngineMayGiveItsRenderbufferNewStorage) {
+  Random random(11);
+  const EngineRenderbuffer engine(GL_RGBA8, 45, 31);
+  Texture texture = Texture::wrap_renderbuffer(ferry(), engine.name);
+  for (int round = 0; round < 3; ++round) {
+    expect_both_directions(ferry(), texture, random);
+    glNamedRenderbufferStorage(engine.name, GL_RGBA8, 900, 700);
+    expect_error(ErrorCode::object_changed, {"900 x 700"}, [&] { std::ignore = ferry().begin_cuda(read(texture)); });
+    glNamedRenderbufferStorage(engine.name, GL_RGBA8, 45, 31);
+  }
+}
+
 TEST_P(Conformance, AnEnginesMultisampledAndDepthTargetsAreRead) {
   for (const int samples : {0, 4}) {
     const EngineRenderbuffer colour(GL_RGBA8, 16, 16, samples);

@@ -1,6 +1,7 @@
 #include <cuda/std/span>
 
 #include "cuda_kernels.hpp"
+#include "gpu_clock.hpp"
 
 namespace glferry::test {
 namespace {
@@ -8,8 +9,7 @@ namespace {
 __global__ void clear(cuda::std::span<Word> words) { words[0] = 0; }
 
 __global__ void fault(Word* nowhere) {
-  for (const long long start = clock64(); clock64() - start < 20'000'000;) {
-  }
+  spin_for_microseconds(10'000);
   *nowhere = 1;
 }
 

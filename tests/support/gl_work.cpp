@@ -87,6 +87,7 @@ void GlWork::dispatch(const Program& program, std::size_t count, Word seed) cons
 }
 
 void GlWork::fill(GLuint buffer, std::size_t count, Word seed) const {
+  glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);  // An earlier check may still be reading it.
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
   dispatch(fill_, count, seed);
 }

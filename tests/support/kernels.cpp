@@ -2,6 +2,8 @@
 
 #include <glferry/for_each.hpp>
 
+#include "gpu_clock.hpp"
+
 namespace glferry::test {
 
 void fill(Span<Word> words, Word seed) {
@@ -34,8 +36,7 @@ void dawdle(Queue queue, int microseconds) {
   for_each(queue, 1, [=] GLFERRY_HOST_DEVICE(std::size_t /*index*/) {
     static_cast<void>(microseconds);
 #ifdef __CUDA_ARCH__
-    for (const long long start = clock64(); clock64() - start < 1700LL * microseconds;) {
-    }
+    spin_for_microseconds(microseconds);
 #endif
   });
 }

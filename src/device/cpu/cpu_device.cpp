@@ -32,8 +32,8 @@ class CpuReplica final : public Replica {
   }
 
   [[nodiscard]] ComputeMemory memory() const override { return {host_, levels_}; }
-  void load_from_host(std::size_t /*bytes*/, NativeStream /*stream*/) override {}
-  void store_to_host(std::size_t /*bytes*/, NativeStream /*stream*/) override {}
+  void load_from_host(ByteRange /*part*/, NativeStream /*stream*/) override {}
+  void store_to_host(ByteRange /*part*/, NativeStream /*stream*/) override {}
 
  private:
   std::byte* host_;

@@ -51,13 +51,10 @@ CudaContext::CudaContext(std::span<const Uuid> gpus) {
   CUcontext current = nullptr;
   CUdevice device = 0;
   driver_.check(driver_.cuCtxGetCurrent(&current), "find the current context");
-  if (current != nullptr) {
-    const CUresult result = driver_.cuCtxGetDevice(&device);
-    // After cudaDeviceReset the primary context is still current, and starts again when retained.
-    if (result == CUDA_ERROR_CONTEXT_IS_DESTROYED) current = nullptr;
-    else driver_.check(result, "find the current context's device");
-  }
-  if (current == nullptr) device = find_ordinal(driver_, gpus);
+  if (current == nullptr || driver_.cuCtxGetDevice(&device) != CUDA_SUCCESS) device = find_ordinal(driver_, gpus);
+  // After cudaDeviceReset the primary context is still current, and starts again when retained.
+  std::size_t bytes = 0;
+  if (current != nullptr && driver_.cuMemGetInfo(&bytes, &bytes) == CUDA_ERROR_CONTEXT_IS_DESTROYED) current = nullptr;
 
   facts_ = cuda_device_facts(driver_, device);
   facts_.context = current;

@@ -43,8 +43,8 @@ class BufferReplica final : public Replica {
       : device_(device), host_(host), data_(device.allocate(bytes)) {}
 
   [[nodiscard]] ComputeMemory memory() const override { return {data_.get(), {}}; }
-  void load_from_host(std::size_t bytes, NativeStream stream) override { device_.copy(data_.get(), host_, bytes, stream); }
-  void store_to_host(std::size_t bytes, NativeStream stream) override { device_.copy(host_, data_.get(), bytes, stream); }
+  void load_from_host(ByteRange part, NativeStream stream) override { device_.copy(data_.get() + part.offset, host_ + part.offset, part.size, stream); }
+  void store_to_host(ByteRange part, NativeStream stream) override { device_.copy(host_ + part.offset, data_.get() + part.offset, part.size, stream); }
 
  private:
   ComputeDevice& device_;

@@ -39,13 +39,13 @@ class ImageReplica final : public Replica {
 
   [[nodiscard]] ComputeMemory memory() const override { return {nullptr, image_.levels()}; }
 
-  void load_from_host(std::size_t /*bytes*/, NativeStream stream) override {
+  void load_from_host(ByteRange /*part*/, NativeStream stream) override {
     for (int index = 0; const ImageLevel& level : image_.levels()) {
       copy_to_array(cuda_, level, spec_, level.extent, host_ + level_offset(spec_, index++), stream);
     }
   }
 
-  void store_to_host(std::size_t /*bytes*/, NativeStream stream) override {
+  void store_to_host(ByteRange /*part*/, NativeStream stream) override {
     for (int index = 0; const ImageLevel& level : image_.levels()) {
       copy_from_array(cuda_, host_ + level_offset(spec_, index++), level, spec_, stream);
     }

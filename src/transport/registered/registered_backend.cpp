@@ -57,7 +57,8 @@ class RegisteredLane final : public EventLane {
   }
 
  private:
-  void lend(std::span<const Transfer> transfers, NativeStream stream) override {
+  void lend(const Batch& batch, NativeStream stream) override {
+    const std::span<const Transfer> transfers = batch.transfers;
     resources_.clear();
     for (const Transfer& transfer : transfers) {
       const RegisteredStorage& storage = registered(transfer);
@@ -83,6 +84,7 @@ class RegisteredBackend final : public Backend {
   // The formats that cuGraphicsGLRegisterImage documents.
   [[nodiscard]] bool carries(const ObjectSpec& spec) const override {
     if (!spec.is_texture) return true;
+    if (spec.texture.shape == Shape::cube) return false;  // CUDA maps its faces as separate arrays.
     const FormatInfo& info = format_info(spec.texture.format);
     if (info.encoding == Encoding::normalized) return info.scalar == Scalar::u8 || info.scalar == Scalar::u16;
     return info.encoding == Encoding::integer || (info.encoding == Encoding::floating && spec.texture.format != Format::depth32f);
@@ -96,7 +98,8 @@ class RegisteredBackend final : public Backend {
   }
 
   std::unique_ptr<Storage> wrap(const ObjectSpec& spec, const Borrowed& object) override {
-    if (!carries(spec)) return nullptr;
+    // While a texture is registered for surfaces, GL refuses the program's own glTexImage calls.
+    if (!carries(spec) || object.mutable_texture) return nullptr;
     try {
       return std::make_unique<RegisteredStorage>(*this, spec, GlObject{}, object, register_once(object));
     } catch (const Failure& failure) {

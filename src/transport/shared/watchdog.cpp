@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "support/backoff.hpp"
 #include "support/failure.hpp"
 
 namespace glferry::detail {
@@ -26,11 +27,27 @@ void Watchdog::forget(Timeline& timeline) {
 }
 
 void Watchdog::run() {
-  std::unique_lock lock(mutex_);
-  while (!stop_requested_.wait_for(lock, std::chrono::milliseconds(50), [this] { return stopping_; })) {
+  const auto keeps_running = [this] {
+    std::unique_lock lock(mutex_);
+    return !stop_requested_.wait_for(lock, std::chrono::milliseconds(50), [this] { return stopping_; });
+  };
+  while (keeps_running()) {
     const ExitDelay delay;
     if (process_is_exiting()) return;
+    const std::scoped_lock lock(mutex_);
     caught([this] { inspect(); });
+  }
+}
+
+// The GL driver's own exit waits for its queue. A kernel that never ends must not hold that up either.
+void Watchdog::settle() {
+  const std::scoped_lock lock(mutex_);
+  const Backoff backoff;
+  for (const auto& entry : submitted_at_last_look_) {
+    caught([&] {
+      while (!entry.first->reached() && !cuda_.lost() && backoff.elapsed() < std::chrono::seconds(5)) backoff.pause();
+      entry.first->signal_from_host();
+    });
   }
 }
 

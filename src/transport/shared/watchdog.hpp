@@ -22,12 +22,14 @@ class Watchdog : Immovable {
  private:
   void run();
   void inspect();
+  void settle();
 
   const CudaContext& cuda_;
   std::mutex mutex_;
   std::condition_variable stop_requested_;
   bool stopping_ = false;
   std::map<Timeline*, std::uint64_t> submitted_at_last_look_;
+  ExitHook at_exit_{[this] { settle(); }};
   std::thread thread_;
 };
 
