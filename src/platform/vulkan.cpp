@@ -168,8 +168,7 @@ MemoryNeeds Vulkan::texture_needs(const TextureSpec& spec) const {
   return to_needs(requirements);
 }
 
-VulkanOwner<VkDeviceMemory> Vulkan::allocate(std::size_t bytes, std::uint32_t memory_type) const {
-  const VkDeviceSize heap_bytes = memory_.memoryHeaps[memory_.memoryTypes[memory_type].heapIndex].size;
+VulkanOwner<VkDeviceMemory> Vulkan::try_allocate(std::size_t bytes, std::uint32_t memory_type) const {
   const VkExportMemoryAllocateInfo exported{.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
                                             .handleTypes = memory_handle};
   const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
@@ -177,13 +176,22 @@ VulkanOwner<VkDeviceMemory> Vulkan::allocate(std::size_t bytes, std::uint32_t me
                                   .allocationSize = bytes,
                                   .memoryTypeIndex = memory_type};
   VkDeviceMemory memory = VK_NULL_HANDLE;
-  const VkResult result =
-      bytes > heap_bytes ? VK_ERROR_OUT_OF_DEVICE_MEMORY : vk_.AllocateMemory(device_.get(), &info, nullptr, &memory);
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
-    throw gpu_memory_full(fmt::format("GPU memory is full: {} bytes of its {} were not to be had.", bytes, heap_bytes));
-  }
+  const VkResult result = vk_.AllocateMemory(device_.get(), &info, nullptr, &memory);
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) return nullptr;
   check(result, "vkAllocateMemory");
   return {memory, [this](VkDeviceMemory handle) { vk_.FreeMemory(device_.get(), handle, nullptr); }};
+}
+
+VulkanOwner<VkDeviceMemory> Vulkan::allocate(std::size_t bytes, std::uint32_t memory_type) const {
+  const VkDeviceSize heap_bytes = memory_.memoryHeaps[memory_.memoryTypes[memory_type].heapIndex].size;
+  if (bytes <= heap_bytes) {
+    if (auto memory = try_allocate(bytes, memory_type)) return memory;
+    // The driver goes on refusing a size that once failed until it frees something itself, however
+    // much CUDA has freed meanwhile.
+    try_allocate(std::size_t{2} << 20U, memory_type).reset();
+    if (auto memory = try_allocate(bytes, memory_type)) return memory;
+  }
+  throw gpu_memory_full(fmt::format("GPU memory is full: {} bytes of its {} were not to be had.", bytes, heap_bytes));
 }
 
 OsHandle Vulkan::export_memory(VkDeviceMemory memory) const {

@@ -51,6 +51,7 @@ class Vulkan : Immovable {
  private:
   void find_gpu(const Uuid& gpu);
   void create_device();
+  [[nodiscard]] VulkanOwner<VkDeviceMemory> try_allocate(std::size_t bytes, std::uint32_t memory_type) const;
   [[nodiscard]] MemoryNeeds query_buffer_needs() const;
   [[nodiscard]] MemoryNeeds to_needs(const VkMemoryRequirements& requirements) const;
 

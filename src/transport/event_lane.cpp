@@ -30,8 +30,8 @@ NativeStream EventLane::stream_after_return(const Batch& batch) {
 }
 
 void EventLane::wait_until_idle() const {
-  lent_->wait();
   returned_->wait();
+  lent_->wait();
 }
 
 NativeStream EventLane::own_stream() {

@@ -52,6 +52,8 @@ class RegisteredLane final : public EventLane {
       registration.set_mapped(false);
     }
     if (resources_.empty()) return;
+    // An unmap behind a kernel that then faults would leave GL waiting, and nothing could free it.
+    wait_until_idle();
     cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()), resources_.data(),
                stream_after_return(batch));
   }
@@ -98,7 +100,7 @@ class RegisteredBackend final : public Backend {
   }
 
   std::unique_ptr<Storage> wrap(const ObjectSpec& spec, const Borrowed& object) override {
-    // While a texture is registered for surfaces, GL refuses the program's own glTexImage calls.
+    // While a texture is registered, GL refuses the program's own glTexImage calls.
     if (!carries(spec) || object.mutable_texture) return nullptr;
     try {
       return std::make_unique<RegisteredStorage>(*this, spec, GlObject{}, object, register_once(object));
