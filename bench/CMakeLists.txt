@@ -23,3 +23,4 @@ target_include_directories(glferry-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The shared library comes first, so that it is what gets timed. The archive serves the bare ring.
 target_link_libraries(glferry-bench PRIVATE
   glferry::glferry glferry_test_gl glferry_internals CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json)
+glferry_add_to_kit(glferry-bench)

@@ -35,7 +35,8 @@ BareRing::BareRing(int slots, const std::vector<ObjectSpec>& objects) : parts_(s
     for (const ObjectSpec& spec : objects) {
       Storage& storage = *slot.storage.emplace_back(parts_->backend->allocate(spec));
       storage.attach_gl();
-      slot.objects.push_back({storage.gl_name(), storage.memory().data, spec.is_texture ? storage.memory().levels[0].surface : 0});
+      slot.objects.push_back(
+          {storage.gl_name(), storage.memory().data, spec.is_texture ? storage.memory().levels[0].surface : 0});
       (spec.is_texture ? slot.barriers.textures : slot.barriers.buffers).push_back(storage.gl_name());
     }
     slot.barriers.layouts.resize(slot.barriers.textures.size(), GL_LAYOUT_GENERAL_EXT);

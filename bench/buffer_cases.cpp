@@ -20,18 +20,22 @@ struct BufferWork {
     for (std::size_t first = 0; first < load.objects; first += batch.size()) {
       const std::size_t count = std::min(batch.size(), load.objects - first);
       for (std::size_t index = 0; index < count; ++index) batch[index] = static_cast<T>(get(first + index));
-      run(Span<const T>(batch.data(), count), FrameId{frame.index, (frame.seed * 1024) + static_cast<Word>(first), frame.every_byte});
+      run(Span<const T>(batch.data(), count),
+          FrameId{frame.index, (frame.seed * 1024) + static_cast<Word>(first), frame.every_byte});
     }
   }
 
   template <class Pointer>
   void compute(FrameId frame, const Pointer& pointer) const {
-    in_batches<Word*>(frame, pointer, [this](auto buffers, FrameId batch) { write_words(buffers, load.words, batch.seed, stage.stream()); });
+    in_batches<Word*>(frame, pointer, [this](auto buffers, FrameId batch) {
+      write_words(buffers, load.words, batch.seed, stage.stream());
+    });
   }
 
   template <class Name>
   void draw(FrameId frame, const Name& name) const {
-    in_batches<GLuint>(frame, name, [this](auto buffers, FrameId batch) { stage.draw_buffers(buffers, load.words, batch); });
+    in_batches<GLuint>(frame, name,
+                       [this](auto buffers, FrameId batch) { stage.draw_buffers(buffers, load.words, batch); });
   }
 
   [[nodiscard]] Contender classic(bool until_drawn) const {
@@ -90,11 +94,13 @@ Row stream_buffers(Buffers load, int slots) {
     channel.sender.send(stage.stream(), [&](const OutgoingCudaFrame& out) {
       work.compute(frame, [&](std::size_t index) { return out.span<Word>(index).data(); });
     });
-    channel.receiver.receive([&](const IncomingGlFrame& in) { work.draw(frame, [&](std::size_t index) { return in.gl_name(index); }); });
+    channel.receiver.receive(
+        [&](const IncomingGlFrame& in) { work.draw(frame, [&](std::size_t index) { return in.gl_name(index); }); });
   };
   const auto through_bare_ring = [&](FrameId frame) {
     bare.frame(
-        stage.stream(), [&](const auto& slot) { work.compute(frame, [&](std::size_t index) { return slot[index].data; }); },
+        stage.stream(),
+        [&](const auto& slot) { work.compute(frame, [&](std::size_t index) { return slot[index].data; }); },
         [&](const auto& slot) { work.draw(frame, [&](std::size_t index) { return slot[index].name; }); });
   };
   return stage.measure({stage.each_frame("glferry", through_channel), work.classic(false),
@@ -140,9 +146,11 @@ Row create_buffers() {
     std::optional<Mappable> registered;
     classic.push_back(microseconds_of([&] { registered = Mappable::buffers(count, words * sizeof(Word)); }));
   }
-  Row row{.timings = {summarise("glferry", ours), summarise("create and register", classic)}, .wrong_frames = stage.take_wrong_frames()};
+  Row row{.timings = {summarise("glferry", ours), summarise("create and register", classic)},
+          .wrong_frames = stage.take_wrong_frames()};
   const double mebibytes = static_cast<double>(most_bytes) / 0x1p20;
-  row.remark = fmt::format("{:.1f} ms and {:.0f} MiB for all; the targets are 100 ms and 32 MiB", row.timings[0].median / 1000, mebibytes);
+  row.remark = fmt::format("{:.1f} ms and {:.0f} MiB for all; the targets are 100 ms and 32 MiB",
+                           row.timings[0].median / 1000, mebibytes);
   row.other_targets_met = row.timings[0].median < 100'000 && mebibytes < 32;
   return row;
 }

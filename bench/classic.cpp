@@ -30,7 +30,8 @@ Mappable Mappable::buffers(std::size_t count, std::size_t bytes, bool cuda_write
     glCreateBuffers(1, &name);
     glNamedBufferStorage(name, static_cast<GLsizeiptr>(bytes), nullptr, 0);
     cudaGraphicsResource_t resource = nullptr;
-    must(cudaGraphicsGLRegisterBuffer(&resource, name, cuda_writes ? cudaGraphicsRegisterFlagsWriteDiscard : cudaGraphicsRegisterFlagsReadOnly));
+    must(cudaGraphicsGLRegisterBuffer(
+        &resource, name, cuda_writes ? cudaGraphicsRegisterFlagsWriteDiscard : cudaGraphicsRegisterFlagsReadOnly));
     set.keep(name, resource);
   }
   return set;
@@ -54,9 +55,13 @@ void Mappable::keep(GLuint name, cudaGraphicsResource_t resource) {
   cleanup_.emplace_back(resource, cudaGraphicsUnregisterResource);
 }
 
-void Mappable::map(cudaStream_t stream) { must(cudaGraphicsMapResources(static_cast<int>(resources_.size()), resources_.data(), stream)); }
+void Mappable::map(cudaStream_t stream) {
+  must(cudaGraphicsMapResources(static_cast<int>(resources_.size()), resources_.data(), stream));
+}
 
-void Mappable::unmap(cudaStream_t stream) { must(cudaGraphicsUnmapResources(static_cast<int>(resources_.size()), resources_.data(), stream)); }
+void Mappable::unmap(cudaStream_t stream) {
+  must(cudaGraphicsUnmapResources(static_cast<int>(resources_.size()), resources_.data(), stream));
+}
 
 void* Mappable::pointer(std::size_t index) const {
   void* data = nullptr;
@@ -80,7 +85,8 @@ cudaSurfaceObject_t Mappable::surface(std::size_t index) {
 }
 
 Contender group_by_hand(Stage& stage, Mappable set, int slots, SlotWork compute, SlotWork draw) {
-  auto run = [&stage, set = std::move(set), slots, compute = std::move(compute), draw = std::move(draw)](const Pass& pass) mutable {
+  auto run = [&stage, set = std::move(set), slots, compute = std::move(compute),
+              draw = std::move(draw)](const Pass& pass) mutable {
     std::vector<FrameId> group;
     for (Word index = 0; index < pass.frames; group.clear()) {
       while (std::ssize(group) < slots && index < pass.frames) group.push_back(stage.next_frame(index++, pass));

@@ -43,7 +43,8 @@ void print(const Row& row) {
   fmt::print("{}: {:.2f} times, target {}: {}\n", row.name, row.ratio(), row.target,
              row.wrong_frames == 0 ? verdict : fmt::format("VOID, {} wrong frames", row.wrong_frames));
   for (const Timing& timing : row.timings) {
-    fmt::print("  {:<28}{:>10.1f} us  ({:.1f} to {:.1f})\n", timing.name, timing.median, timing.fastest, timing.slowest);
+    fmt::print("  {:<28}{:>10.1f} us  ({:.1f} to {:.1f})\n", timing.name, timing.median, timing.fastest,
+               timing.slowest);
   }
   if (!row.remark.empty()) fmt::print("  {}\n", row.remark);
   std::fflush(stdout);
@@ -52,7 +53,8 @@ void print(const Row& row) {
 nlohmann::ordered_json to_json(const Row& row) {
   nlohmann::ordered_json timings = nlohmann::ordered_json::array();
   for (const Timing& timing : row.timings) {
-    timings.push_back({{"name", timing.name}, {"median", timing.median}, {"fastest", timing.fastest}, {"slowest", timing.slowest}});
+    timings.push_back(
+        {{"name", timing.name}, {"median", timing.median}, {"fastest", timing.fastest}, {"slowest", timing.slowest}});
   }
   return {{"case", row.name},
           {"microseconds", row.timings.at(0).median},
@@ -68,7 +70,9 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
   nlohmann::ordered_json report;
   {
     const Context ferry = Context::headless();
-    report = {{"gpu", ferry.device_name()}, {"driver", reinterpret_cast<const char*>(glGetString(GL_VERSION))}, {"commit", commit}};
+    report = {{"gpu", ferry.device_name()},
+              {"driver", reinterpret_cast<const char*>(glGetString(GL_VERSION))},
+              {"commit", commit}};
   }
   fmt::print("{}\n", report.dump());
   report["rows"] = nlohmann::ordered_json::array();
@@ -86,7 +90,8 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
     print(*row);
     all_right &= row->wrong_frames == 0;
     report["rows"].push_back(to_json(*row));
-    if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n')) throw std::runtime_error("cannot write " + json_path);
+    if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n'))
+      throw std::runtime_error("cannot write " + json_path);
   }
   return all_right ? 0 : 1;
 }

@@ -16,7 +16,8 @@ Timing summarise(std::string name, std::vector<double> microseconds) {
   return {std::move(name), microseconds[microseconds.size() / 2], microseconds.front(), microseconds.back()};
 }
 
-Row measure(const std::vector<Contender>& contenders, std::uint32_t frames, const std::function<std::uint64_t()>& take_wrong_frames) {
+Row measure(const std::vector<Contender>& contenders, std::uint32_t frames,
+            const std::function<std::uint64_t()>& take_wrong_frames) {
   Row row;
   for (const Contender& contender : contenders) {
     contender.run({std::min(frames, 12U), true});
@@ -29,7 +30,8 @@ Row measure(const std::vector<Contender>& contenders, std::uint32_t frames, cons
       row.wrong_frames += take_wrong_frames();
     }
   }
-  for (std::size_t index = 0; index < contenders.size(); ++index) row.timings.push_back(summarise(contenders[index].name, times[index]));
+  for (std::size_t index = 0; index < contenders.size(); ++index)
+    row.timings.push_back(summarise(contenders[index].name, times[index]));
   return row;
 }
 

@@ -32,7 +32,8 @@ bool in_every_buffer(uint i) {
 }
 void main() {
   uint i = every_place ? gl_VertexID : pattern(gl_VertexID, ~seed) % places;
-  if (!()" + is_right + R"()) wrong[frame] = 1u;
+  if (!()" +
+         is_right + R"()) wrong[frame] = 1u;
   gl_Position = vec4(0);
 })";
 }
@@ -54,7 +55,9 @@ Stage::Stage(std::unique_ptr<test::GlContext> gl, Transport transport)
       ferry_({.transport = transport}),
       stream_(create_stream()),
       check_buffer_(checking("in_every_buffer(i)"), no_fragments),
-      check_image_(checking("((packUnorm4x8(texelFetch(image, ivec2(i % width, i / width), 0) * scale / 255) ^ pattern(i, seed)) & mask) == 0u"), no_fragments),
+      check_image_(checking("((packUnorm4x8(texelFetch(image, ivec2(i % width, i / width), 0) * scale / 255) ^ "
+                            "pattern(i, seed)) & mask) == 0u"),
+                   no_fragments),
       wrong_(test::Words(most_frames)) {
   glNamedFramebufferParameteri(target_.framebuffer, GL_FRAMEBUFFER_DEFAULT_WIDTH, 1);
   glNamedFramebufferParameteri(target_.framebuffer, GL_FRAMEBUFFER_DEFAULT_HEIGHT, 1);

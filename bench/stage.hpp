@@ -25,7 +25,8 @@ struct FrameId {
 /// shader that checks what CUDA wrote.
 class Stage {
  public:
-  explicit Stage(std::unique_ptr<test::GlContext> gl = test::GlContext::create(), Transport transport = Transport::shared);
+  explicit Stage(std::unique_ptr<test::GlContext> gl = test::GlContext::create(),
+                 Transport transport = Transport::shared);
 
   [[nodiscard]] Context& ferry() { return ferry_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }

@@ -26,7 +26,8 @@ Row staged_buffer() {
   Stage stage(test::GlContext::create(), Transport::staged);
   Buffer<Word> buffer(stage.ferry(), words);
   const auto scope = [&](FrameId frame) {
-    stage.ferry().with_cuda(stage.stream(), overwrite(buffer), [&](Span<Word> out) { write_words(out.data(), words, frame.seed, stage.stream()); });
+    stage.ferry().with_cuda(stage.stream(), overwrite(buffer),
+                            [&](Span<Word> out) { write_words(out.data(), words, frame.seed, stage.stream()); });
     stage.draw_buffer(buffer.gl_name(), words, frame);
   };
   return stage.measure({stage.each_frame("glferry", scope), through_pageable_memory(stage)}, 20);

@@ -22,3 +22,9 @@ function(glferry_portable_sources target)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
   endif()
 endfunction()
+
+# Puts a program into the folder that `./dev kit` writes, where it uses the installed library.
+function(glferry_add_to_kit target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../prefix/${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS ${target} DESTINATION bin COMPONENT kit EXCLUDE_FROM_ALL)
+endfunction()

@@ -62,6 +62,7 @@ if(GLFERRY_HAS_CUDA)
     transport/registered/registered_backend.cpp
     transport/registered/registration.cpp
     transport/shared/memory_pool.cpp
+    transport/shared/readback_caches.cpp
     transport/shared/shared_backend.cpp
     transport/shared/shared_storage.cpp
     transport/shared/timeline.cpp

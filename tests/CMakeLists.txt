@@ -45,3 +45,11 @@ target_compile_options(glferry-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -Wno-
 target_compile_definitions(glferry-tests PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
 target_link_libraries(glferry-tests PRIVATE glferry::glferry glferry_test_gl GTest::gmock_main fmt::fmt-header-only)
 gtest_discover_tests(glferry-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+glferry_add_to_kit(glferry-tests)
+
+add_test(NAME conformance-in-a-glx-window
+  COMMAND xvfb-run --auto-servernum $<TARGET_FILE:glferry-tests> --gtest_filter=cpu*:Choice* --gtest_brief=1)
+set_tests_properties(conformance-in-a-glx-window PROPERTIES ENVIRONMENT GLFERRY_TEST_GL=glx TIMEOUT 600)
+
+add_subdirectory(doctor)
+add_subdirectory(package)

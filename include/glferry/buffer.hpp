@@ -16,7 +16,8 @@ class GLFERRY_API UntypedBuffer : public Object {
                 const Site& site = Site::here());
 
   static UntypedBuffer wrap(Context& ferry, ElementType element, GlName name, std::size_t byte_offset,
-                            std::optional<std::size_t> count, std::string_view label = {}, const Site& site = Site::here());
+                            std::optional<std::size_t> count, std::string_view label = {},
+                            const Site& site = Site::here());
 
   /// The number of elements; 0 after a move.
   [[nodiscard]] std::size_t size() const noexcept;

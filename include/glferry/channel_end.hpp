@@ -63,8 +63,9 @@ class GLFERRY_API ChannelEnd {
   template <class F, class Callback>
   bool run(const Request& request, Callback& callback) {
     using Parameters = typename detail::ParametersOf<Callback&>::type;
-    return run_with<F>(request, callback,
-                       static_cast<std::conditional_t<std::is_void_v<Parameters>, std::tuple<F>, Parameters>*>(nullptr));
+    return run_with<F>(
+        request, callback,
+        static_cast<std::conditional_t<std::is_void_v<Parameters>, std::tuple<F>, Parameters>*>(nullptr));
   }
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <glferry/channel_end.hpp>
 #include <functional>
+#include <glferry/channel_end.hpp>
 #include <initializer_list>
 
 // The calls come in the same three forms as those of channel_to_gl.hpp.
@@ -51,7 +51,8 @@ class GLFERRY_API CudaReceiver : public ChannelEnd {
   [[nodiscard]] std::optional<IncomingCudaFrame> try_receive(Stream stream = {}, const Site& site = Site::here()) {
     return begin<IncomingCudaFrame>({"try_receive", Timeout::zero(), stream, site});
   }
-  [[nodiscard]] std::optional<IncomingCudaFrame> receive_for(Timeout timeout, Stream stream = {}, const Site& site = Site::here()) {
+  [[nodiscard]] std::optional<IncomingCudaFrame> receive_for(Timeout timeout, Stream stream = {},
+                                                             const Site& site = Site::here()) {
     return begin<IncomingCudaFrame>({"receive_for", timeout, stream, site});
   }
 

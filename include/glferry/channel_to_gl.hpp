@@ -17,7 +17,8 @@ class GLFERRY_API CudaSender : public ChannelEnd {
   [[nodiscard]] std::optional<OutgoingCudaFrame> try_begin_send(Stream stream = {}, const Site& site = Site::here()) {
     return begin<OutgoingCudaFrame>({"try_begin_send", Timeout::zero(), stream, site});
   }
-  [[nodiscard]] std::optional<OutgoingCudaFrame> begin_send_for(Timeout timeout, Stream stream = {}, const Site& site = Site::here()) {
+  [[nodiscard]] std::optional<OutgoingCudaFrame> begin_send_for(Timeout timeout, Stream stream = {},
+                                                                const Site& site = Site::here()) {
     return begin<OutgoingCudaFrame>({"begin_send_for", timeout, stream, site});
   }
 

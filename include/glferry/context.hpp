@@ -148,9 +148,8 @@ class GLFERRY_API Context {
   void run_scope(Stream stream, const Arguments& arguments, std::index_sequence<I...> /*uses*/) {
     auto& callback = std::get<sizeof...(I)>(arguments);
     using Parameters = typename detail::ParametersOf<decltype(callback)>::type;
-    using Views = std::tuple<
-        detail::ViewTraits<typename detail::ViewFor<std::decay_t<std::tuple_element_t<I, Arguments>>,
-                                                    typename detail::ParameterAt<I, Parameters>::type>::type>...>;
+    using Views = std::tuple<detail::ViewTraits<typename detail::ViewFor<
+        std::decay_t<std::tuple_element_t<I, Arguments>>, typename detail::ParameterAt<I, Parameters>::type>::type>...>;
     const std::array<Use, sizeof...(I)> uses{std::get<I>(arguments)...};
     const std::array<detail::ViewType, sizeof...(I)> types{std::tuple_element_t<I, Views>::type()...};
     Scope scope = open(stream, uses, types.data(), "with_cuda", uses[0].site);

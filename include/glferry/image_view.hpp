@@ -29,8 +29,7 @@ class ImageView {
         report_(raw.report) {}
 
   template <class Other, std::enable_if_t<std::is_same_v<const Other, Texel> && !std::is_const_v<Other>, int> = 0>
-  GLFERRY_HOST_DEVICE ImageView(const ImageView<Other, S>& other) noexcept
-      : ImageView(other.level_, other) {}
+  GLFERRY_HOST_DEVICE ImageView(const ImageView<Other, S>& other) noexcept : ImageView(other.level_, other) {}
 
   [[nodiscard]] GLFERRY_HOST_DEVICE int width() const noexcept { return extent_.width; }
   [[nodiscard]] GLFERRY_HOST_DEVICE int height() const noexcept { return extent_.height; }

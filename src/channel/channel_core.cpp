@@ -18,12 +18,15 @@ int slot_count(const ChannelOptions& options) {
   // One being shown, the newest finished one, and one being written.
   const int least = latest ? 3 : 1;
   if (options.slots >= least && options.slots <= max_slots) return options.slots;
-  throw Failure(ErrorCode::invalid_argument, fmt::format("It asks for {} slots, and its policy allows {} to {}.", options.slots, least, max_slots),
+  throw Failure(ErrorCode::invalid_argument,
+                fmt::format("It asks for {} slots, and its policy allows {} to {}.", options.slots, least, max_slots),
                 "Ask for a number in that range, or leave it at 0.");
 }
 
 std::vector<ObjectSpec> validated_all(std::vector<ObjectSpec> objects, const GlFacts& limits) {
-  if (objects.empty()) throw Failure(ErrorCode::invalid_argument, "Its list of objects is empty.", "Give it a BufferSpec or a TextureSpec.");
+  if (objects.empty())
+    throw Failure(ErrorCode::invalid_argument, "Its list of objects is empty.",
+                  "Give it a BufferSpec or a TextureSpec.");
   for (ObjectSpec& object : objects) object = validated(object, limits);
   return objects;
 }
@@ -52,15 +55,22 @@ Side ChannelCore::side_of(Role role) const noexcept {
   return (role == Role::sender) == (sender_side_ == Side::gl) ? Side::gl : Side::compute;
 }
 
-bool ChannelCore::written(int index) const { return slots_[static_cast<std::size_t>(index)].lease->finished(side_of(Role::sender)); }
+bool ChannelCore::written(int index) const {
+  return slots_[static_cast<std::size_t>(index)].lease->finished(side_of(Role::sender));
+}
 
-bool ChannelCore::read(int index) const { return slots_[static_cast<std::size_t>(index)].lease->finished(side_of(Role::receiver)); }
+bool ChannelCore::read(int index) const {
+  return slots_[static_cast<std::size_t>(index)].lease->finished(side_of(Role::receiver));
+}
 
-bool ChannelCore::is_tied_to_this_thread(Role role) const { return side_of(role) == Side::gl && context_->gl().is_current(); }
+bool ChannelCore::is_tied_to_this_thread(Role role) const {
+  return side_of(role) == Side::gl && context_->gl().is_current();
+}
 
 void ChannelCore::check_object_count(std::size_t count, const char* what) const {
   if (count == object_count_) return;
-  throw Failure(ErrorCode::invalid_argument, fmt::format("A slot holds {} objects, and there are {} {}.", object_count_, count, what),
+  throw Failure(ErrorCode::invalid_argument,
+                fmt::format("A slot holds {} objects, and there are {} {}.", object_count_, count, what),
                 "Give one for each object, in the order in which the channel was given them.");
 }
 
@@ -76,8 +86,10 @@ void ChannelCore::resize(const std::vector<ObjectSpec>& objects) {
   auto resized = validated_all(objects, context_->gl().facts());
   const std::scoped_lock lock(sizes_mutex_);
   if (const auto [was, now] = std::ranges::mismatch(objects_, resized, same_kind); was != objects_.end()) {
-    throw Failure(ErrorCode::type_mismatch, fmt::format("Object {} is {}, and cannot become {}.", was - objects_.begin(), describe(*was), describe(*now)),
-                  "Change only sizes, or make a new channel.");
+    throw Failure(
+        ErrorCode::type_mismatch,
+        fmt::format("Object {} is {}, and cannot become {}.", was - objects_.begin(), describe(*was), describe(*now)),
+        "Change only sizes, or make a new channel.");
   }
   if (std::ranges::equal(objects_, resized, same_size)) return;
   objects_ = std::move(resized);
@@ -96,7 +108,8 @@ void ChannelCore::build(Slot& slot) {
   auto lease = leases.take();
   try {
     for (const ObjectSpec& spec : objects) {
-      const std::string name = label_.empty() || objects.size() == 1 ? label_ : fmt::format("{}[{}]", label_, lease->items().size());
+      const std::string name =
+          label_.empty() || objects.size() == 1 ? label_ : fmt::format("{}[{}]", label_, lease->items().size());
       lease->add(context_->allocate(spec, name), sender_side_ == Side::gl ? Access::read : Access::overwrite);
     }
     // A free slot is on its sender's side. With no GL here, GL meets the objects when it receives them.
@@ -128,8 +141,8 @@ void ChannelCore::begin_frame(Role role, Slot& slot, Stream stream, const Site& 
   if (role == Role::sender) slot.lease->poison_with_gl();
 }
 
-std::optional<int> ChannelCore::acquire(Role role, std::optional<Timeout> timeout, Stream stream, std::span<const ViewType> views,
-                                        const Site& site) {
+std::optional<int> ChannelCore::acquire(Role role, std::optional<Timeout> timeout, Stream stream,
+                                        std::span<const ViewType> views, const Site& site) {
   if (process_is_exiting()) return std::nullopt;
   if (side_of(role) == Side::gl) {
     context_->enter_gl();
@@ -188,8 +201,9 @@ void ChannelCore::abandon(Role role, int index, bool unwinding) noexcept {
   const Site site = slot(index).begun_at;
   const bool report = !unwinding && role == Role::receiver;
   auto error = caught([&] {
-    reporting({"the frame that began there, when it was destroyed", site}, [this] { return describe_labelled("channel", label_); },
-              [&] { hand_back(role, index, false, report); });
+    reporting(
+        {"the frame that began there, when it was destroyed", site},
+        [this] { return describe_labelled("channel", label_); }, [&] { hand_back(role, index, false, report); });
   });
   if (!error || !report) return;
   const std::scoped_lock lock(leftovers_mutex_);

@@ -14,7 +14,8 @@ namespace glferry::detail {
 /// Joins a ring to its slots' objects. Both ends, and their frames, keep it alive.
 class ChannelCore final : public Closable, private Turnstile::World {
  public:
-  ChannelCore(std::shared_ptr<ContextCore> context, Side sender_side, const ChannelOptions& options, const std::vector<ObjectSpec>& objects);
+  ChannelCore(std::shared_ptr<ContextCore> context, Side sender_side, const ChannelOptions& options,
+              const std::vector<ObjectSpec>& objects);
   ~ChannelCore() override;
 
   [[nodiscard]] ContextCore& context() const noexcept { return *context_; }

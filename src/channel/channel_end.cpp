@@ -19,24 +19,28 @@ Role role_of(bool sends) { return sends ? Role::sender : Role::receiver; }
 template <class Ends>
 Ends make_channel(const char* call, const ContextAt& ferry, detail::Side sender_side, const ChannelOptions& options,
                   const std::vector<ObjectSpec>& objects) {
-  return reporting(Call{call, ferry.site}, [&] { return detail::describe_labelled("channel", options.label); }, [&] {
-    const auto& context = Internals::core(ferry.context);
-    const auto channel = std::make_shared<ChannelCore>(context, sender_side, options, objects);
-    context->add_channel(channel);
-    Ends ends;
-    Internals::bind(ends.sender, channel, true, options.label);
-    Internals::bind(ends.receiver, channel, false, options.label);
-    return ends;
-  });
+  return reporting(
+      Call{call, ferry.site}, [&] { return detail::describe_labelled("channel", options.label); },
+      [&] {
+        const auto& context = Internals::core(ferry.context);
+        const auto channel = std::make_shared<ChannelCore>(context, sender_side, options, objects);
+        context->add_channel(channel);
+        Ends ends;
+        Internals::bind(ends.sender, channel, true, options.label);
+        Internals::bind(ends.receiver, channel, false, options.label);
+        return ends;
+      });
 }
 
 }  // namespace
 
-Channel<CudaSender, GlReceiver> channel_to_gl(ContextAt ferry, const ChannelOptions& options, const std::vector<ObjectSpec>& objects) {
+Channel<CudaSender, GlReceiver> channel_to_gl(ContextAt ferry, const ChannelOptions& options,
+                                              const std::vector<ObjectSpec>& objects) {
   return make_channel<Channel<CudaSender, GlReceiver>>("channel_to_gl", ferry, detail::Side::compute, options, objects);
 }
 
-Channel<GlSender, CudaReceiver> channel_to_cuda(ContextAt ferry, const ChannelOptions& options, const std::vector<ObjectSpec>& objects) {
+Channel<GlSender, CudaReceiver> channel_to_cuda(ContextAt ferry, const ChannelOptions& options,
+                                                const std::vector<ObjectSpec>& objects) {
   return make_channel<Channel<GlSender, CudaReceiver>>("channel_to_cuda", ferry, detail::Side::gl, options, objects);
 }
 
@@ -54,7 +58,8 @@ ChannelCore& Internals::core(const ChannelEnd& end) {
 std::string Internals::describe(const ChannelEnd& end) { return describe_labelled("channel", end.label_); }
 
 // NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
-ChannelEnd::ChannelEnd(ChannelEnd&& other) noexcept : channel_(std::move(other.channel_)), sends_(other.sends_), label_(other.label_) {
+ChannelEnd::ChannelEnd(ChannelEnd&& other) noexcept
+    : channel_(std::move(other.channel_)), sends_(other.sends_), label_(other.label_) {
   if (channel_) channel_->turnstile().forget_thread(role_of(sends_));
 }
 

@@ -42,14 +42,18 @@ Frame& Frame::operator=(Frame&& other) noexcept {
 }
 
 Frame::~Frame() {
-  if (channel_) channel_->abandon(outgoing_ ? Role::sender : Role::receiver, slot_, std::uncaught_exceptions() > exceptions_at_entry_);
+  if (channel_)
+    channel_->abandon(outgoing_ ? Role::sender : Role::receiver, slot_,
+                      std::uncaught_exceptions() > exceptions_at_entry_);
 }
 
 void Frame::finish(const char* call, const Site& site) {
   const Role role = outgoing_ ? Role::sender : Role::receiver;
   with_core(*this, Call{call, site}, [role](ChannelCore& channel) { channel.check_can_finish(role); });
   const auto channel = std::move(channel_);
-  reporting(Call{call, site}, [&] { return detail::describe_labelled("channel", channel->label()); }, [&] { channel->finish(role, slot_); });
+  reporting(
+      Call{call, site}, [&] { return detail::describe_labelled("channel", channel->label()); },
+      [&] { channel->finish(role, slot_); });
 }
 
 std::uint64_t Frame::number(const Site& site) const {
@@ -69,7 +73,8 @@ ObjectSpec Frame::spec(std::size_t object, const Site& site) const {
 }
 
 GlName Frame::name_of(std::size_t object, const Site& site) const {
-  return with_slot(*this, Call{"gl_name", site}, [object](const Slot& slot) { return slot.item(object).object->gl_name(); });
+  return with_slot(*this, Call{"gl_name", site},
+                   [object](const Slot& slot) { return slot.item(object).object->gl_name(); });
 }
 
 const void* Frame::value_bytes(ElementType type, const Site& site) const {

@@ -25,7 +25,9 @@ int Ring::oldest(State state, const Test& test) const {
 int Ring::skip_to_newest_finished(const Progress& progress) {
   int newest = none;
   for (int slot = 0; const Slot& candidate : slots_) {
-    if (candidate.state == State::sent && (newest == none || candidate.order > number(newest)) && progress.written(slot)) newest = slot;
+    if (candidate.state == State::sent && (newest == none || candidate.order > number(newest)) &&
+        progress.written(slot))
+      newest = slot;
     ++slot;
   }
   if (newest == none) return none;

@@ -19,7 +19,8 @@ using detail::Slot;
 namespace {
 
 Failure cannot_fill(const ObjectSpec& target, const std::string& source) {
-  return {ErrorCode::type_mismatch, fmt::format("The slot's object is {}, and the source is {}.", describe(target), source),
+  return {ErrorCode::type_mismatch,
+          fmt::format("The slot's object is {}, and the source is {}.", describe(target), source),
           "Give a source with the object's element type, or with its format and as many texels as the frame uses."};
 }
 
@@ -84,7 +85,8 @@ void OutgoingGlFrame::copy_from(const Object& source, std::size_t object, const 
     } else {
       slot.set_count(object, from.spec().count);
       const auto bytes = static_cast<GLsizeiptr>(detail::total_bytes(from.spec()));
-      if (bytes != 0) gl.CopyNamedBufferSubData(from.gl_name(), to.gl_name(), static_cast<GLintptr>(from.gl_offset()), 0, bytes);
+      if (bytes != 0)
+        gl.CopyNamedBufferSubData(from.gl_name(), to.gl_name(), static_cast<GLintptr>(from.gl_offset()), 0, bytes);
     }
   });
 }

@@ -15,7 +15,8 @@ const Lease::Item& of_kind(const Lease::Item& item, std::size_t object, bool is_
 }
 
 Failure does_not_fit(std::size_t object, const ObjectSpec& spec, const std::string& asked) {
-  return {ErrorCode::invalid_argument, fmt::format("Object {} is {}, and the frame cannot use {}.", object, describe(spec), asked),
+  return {ErrorCode::invalid_argument,
+          fmt::format("Object {} is {}, and the frame cannot use {}.", object, describe(spec), asked),
           "Use a part of it, or call resize on the channel before beginning the frame."};
 }
 
@@ -27,8 +28,6 @@ const Lease::Item& Slot::item(std::size_t object) const {
   throw Failure(ErrorCode::invalid_argument, fmt::format("It has no object {}: a slot holds {}.", object, object_count),
                 "Count the objects from 0, in the order in which the channel was given them.");
 }
-
-
 
 const Lease::Item& Slot::buffer(std::size_t object) const { return of_kind(item(object), object, false); }
 
@@ -44,7 +43,8 @@ void Slot::set_extent(std::size_t object, Extent extent) const {
   const ObjectSpec& spec = texture(object).object->spec();
   const auto within = [](int size, int most) { return size >= 0 && size <= most; };
   const Extent whole = spec.texture.extent();
-  if (!within(extent.width, whole.width) || !within(extent.height, whole.height) || !within(extent.depth, whole.depth)) {
+  if (!within(extent.width, whole.width) || !within(extent.height, whole.height) ||
+      !within(extent.depth, whole.depth)) {
     throw does_not_fit(object, spec, describe(extent) + " texels");
   }
   lease->use_extent(object, extent);
@@ -53,7 +53,8 @@ void Slot::set_extent(std::size_t object, Extent extent) const {
 const void* Slot::value_as(ElementType type) const {
   if (value_type && same_type(*value_type, type)) return value.data();
   throw Failure(ErrorCode::type_mismatch,
-                fmt::format("The frame's value is {}, and was asked for as {}.", value_type ? describe(*value_type) : "not set", describe(type)),
+                fmt::format("The frame's value is {}, and was asked for as {}.",
+                            value_type ? describe(*value_type) : "not set", describe(type)),
                 "Call set_value with that type on each frame that is sent.");
 }
 

@@ -38,10 +38,18 @@ class Turnstile : Immovable {
 
   /// Nothing if the time ran out or the channel is closed.
   [[nodiscard]] std::optional<Ticket> claim(Role role, std::optional<Timeout> timeout);
-  void publish(int slot) { change([&] { ring_.publish(slot); }); }
-  void release(int slot) { change([&] { ring_.release(slot); }); }
-  void put_back(int slot) { change([&] { ring_.put_back(slot); }); }
-  void close() { change([&] { ring_.close(); }); }
+  void publish(int slot) {
+    change([&] { ring_.publish(slot); });
+  }
+  void release(int slot) {
+    change([&] { ring_.release(slot); });
+  }
+  void put_back(int slot) {
+    change([&] { ring_.put_back(slot); });
+  }
+  void close() {
+    change([&] { ring_.close(); });
+  }
 
   [[nodiscard]] bool closed_for(Role role) const;
   void forget_thread(Role role);

@@ -93,7 +93,8 @@ std::vector<PassedOver> Context::passed_over(const Site& site) const {
 void Context::make_current(const Site& site) {
   with_core(*this, {"make_current", site}, [](const auto& core) {
     if (core->headless() == nullptr) {
-      throw Failure(ErrorCode::unsupported, "Its GL context is the program's own.", "Make it current with the library that created it.");
+      throw Failure(ErrorCode::unsupported, "Its GL context is the program's own.",
+                    "Make it current with the library that created it.");
     }
     core->headless()->make_current();
   });
@@ -103,27 +104,30 @@ void Context::release_memory(const Site& site) {
   with_core(*this, {"release_memory", site}, [](const auto& core) { core->release_memory(); });
 }
 
-Scope Context::open(Stream stream, Span<const Use> uses, const detail::ViewType* types, const char* call, const Site& site) {
-  return detail::reporting({call, site}, [uses] { return describe_uses(uses); }, [&] {
-    ContextCore& core = *Internals::core(*this);
-    core.enter_gl();
-    core.scopes().throw_deferred_error();
-    auto lease = core.leases().take();
-    try {
-      for (std::size_t index = 0; index < uses.size(); ++index) {
-        add_use(core, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
-      }
-      core.scopes().open(*lease, stream, site);
-    } catch (...) {
-      core.leases().give_back(std::move(lease));
-      throw;
-    }
-    Scope scope;
-    scope.context_ = core_;
-    scope.lease_ = lease.release();
-    scope.exceptions_at_entry_ = std::uncaught_exceptions();
-    return scope;
-  });
+Scope Context::open(Stream stream, Span<const Use> uses, const detail::ViewType* types, const char* call,
+                    const Site& site) {
+  return detail::reporting(
+      {call, site}, [uses] { return describe_uses(uses); },
+      [&] {
+        ContextCore& core = *Internals::core(*this);
+        core.enter_gl();
+        core.scopes().throw_deferred_error();
+        auto lease = core.leases().take();
+        try {
+          for (std::size_t index = 0; index < uses.size(); ++index) {
+            add_use(core, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
+          }
+          core.scopes().open(*lease, stream, site);
+        } catch (...) {
+          core.leases().give_back(std::move(lease));
+          throw;
+        }
+        Scope scope;
+        scope.context_ = core_;
+        scope.lease_ = lease.release();
+        scope.exceptions_at_entry_ = std::uncaught_exceptions();
+        return scope;
+      });
 }
 
 }  // namespace glferry

@@ -23,7 +23,8 @@ std::unique_ptr<ComputeDevice> open_device(DeviceChoice choice, std::span<const 
 bool debug_in_environment() {
   const std::string value = environment_variable("GLFERRY_DEBUG").value_or("0");
   if (value == "0" || value == "1") return value == "1";
-  throw Failure(ErrorCode::invalid_argument, fmt::format("GLFERRY_DEBUG is \"{}\".", value), "Set it to 1 or 0, or unset it.");
+  throw Failure(ErrorCode::invalid_argument, fmt::format("GLFERRY_DEBUG is \"{}\".", value),
+                "Set it to 1 or 0, or unset it.");
 }
 
 }  // namespace
@@ -31,7 +32,7 @@ bool debug_in_environment() {
 std::shared_ptr<ContextCore> ContextCore::create(const ContextOptions& options, bool headless) {
   // A headless GL context follows the device. Otherwise the device follows GL.
   std::unique_ptr<ComputeDevice> device = headless ? open_device(options.device, {}) : nullptr;
-  auto own_gl = headless ? std::make_unique<HeadlessGl>(device->facts().gpu) : nullptr;
+  auto own_gl = headless ? HeadlessGl::create(device->facts().gpu) : nullptr;
   Gl::Owner gl = Gl::adopt(headless);
   if (!headless) device = open_device(options.device, gl->facts().gpus);
 
@@ -109,7 +110,8 @@ std::shared_ptr<EngineObject> ContextCore::engine_object(EngineKind kind, GLuint
   return source;
 }
 
-std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> storage, std::string_view label, Wrapping wrapping) {
+std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> storage, std::string_view label,
+                                                     Wrapping wrapping) {
   std::string name(label.empty() ? wrapping.source->label() : label);
   auto object = std::make_shared<ObjectCore>(graveyard_, std::move(storage), std::move(name), std::move(wrapping));
   object->attach_gl(*gl_);
@@ -117,7 +119,8 @@ std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> st
 }
 
 std::shared_ptr<ObjectCore> ContextCore::wrap_buffer(GLuint name, ElementType element, std::size_t offset,
-                                                     std::optional<std::size_t> count, std::string_view label, const Site& site) {
+                                                     std::optional<std::size_t> count, std::string_view label,
+                                                     const Site& site) {
   auto source = engine_object(EngineKind::buffer, name, site);
   const std::size_t bytes = source->buffer_bytes();
   if (bytes == 0 && count != 0) {
@@ -126,19 +129,22 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_buffer(GLuint name, ElementType el
   ObjectSpec spec = validated({element, count.value_or(0)}, gl_->facts());
   if (!count && offset <= bytes) spec.count = (bytes - offset) / element.size;
   if (offset > bytes || total_bytes(spec) > bytes - offset) {
-    throw Failure(ErrorCode::invalid_argument, fmt::format("{} bytes from offset {} on do not fit its {}.", total_bytes(spec), offset, bytes),
+    throw Failure(ErrorCode::invalid_argument,
+                  fmt::format("{} bytes from offset {} on do not fit its {}.", total_bytes(spec), offset, bytes),
                   "Give the offset in bytes and the count in elements.");
   }
   if (offset % element.alignment != 0) {
     throw Failure(ErrorCode::invalid_argument,
-                  fmt::format("Offset {} is no multiple of {}, so a kernel would fault on {} there.", offset, element.alignment, describe(element)),
+                  fmt::format("Offset {} is no multiple of {}, so a kernel would fault on {} there.", offset,
+                              element.alignment, describe(element)),
                   "Move the range, or use an element type with less alignment.");
   }
   auto storage = transports_.wrap(spec, source->borrow(offset, total_bytes(spec) == bytes));
   return finish_wrap(std::move(storage), label, {std::move(source), offset, site});
 }
 
-std::shared_ptr<ObjectCore> ContextCore::wrap_image(EngineKind kind, GLuint name, std::string_view label, const Site& site) {
+std::shared_ptr<ObjectCore> ContextCore::wrap_image(EngineKind kind, GLuint name, std::string_view label,
+                                                    const Site& site) {
   Wrapping wrapping{engine_object(kind, name, site), 0, site};
   const GlImage& image = wrapping.source->image();
   const TextureSpec spec = spec_for(image);

@@ -36,8 +36,10 @@ class ContextCore : Immovable {
   [[nodiscard]] std::shared_ptr<ObjectCore> allocate(const ObjectSpec& spec, std::string label);
   [[nodiscard]] std::shared_ptr<ObjectCore> create(const ObjectSpec& spec, std::string_view label);
   [[nodiscard]] std::shared_ptr<ObjectCore> wrap_buffer(GLuint name, ElementType element, std::size_t offset,
-                                                        std::optional<std::size_t> count, std::string_view label, const Site& site);
-  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_image(EngineKind kind, GLuint name, std::string_view label, const Site& site);
+                                                        std::optional<std::size_t> count, std::string_view label,
+                                                        const Site& site);
+  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_image(EngineKind kind, GLuint name, std::string_view label,
+                                                       const Site& site);
 
   void add_channel(const std::shared_ptr<Closable>& channel);
   void close_channels() noexcept;
@@ -49,7 +51,8 @@ class ContextCore : Immovable {
 
   [[nodiscard]] std::unique_ptr<Storage> allocate_storage(const ObjectSpec& spec);
   [[nodiscard]] std::shared_ptr<EngineObject> engine_object(EngineKind kind, GLuint name, const Site& site);
-  [[nodiscard]] std::shared_ptr<ObjectCore> finish_wrap(std::unique_ptr<Storage> storage, std::string_view label, Wrapping wrapping);
+  [[nodiscard]] std::shared_ptr<ObjectCore> finish_wrap(std::unique_ptr<Storage> storage, std::string_view label,
+                                                        Wrapping wrapping);
 
   // Each member may use those above it until it is destroyed.
   std::unique_ptr<HeadlessGl> headless_;

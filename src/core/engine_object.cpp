@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "platform/gl_storage.hpp"
 #include "platform/gl_label.hpp"
+#include "platform/gl_storage.hpp"
 #include "support/failure.hpp"
 
 namespace glferry::detail {
@@ -28,8 +28,8 @@ const char* noun_for(EngineKind kind) {
 EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity)
     : gl_(gl), kind_(kind), name_(name), identity_(identity), state_(look()) {
   if (!state_.exists) {
-  throw Failure(ErrorCode::invalid_argument, fmt::format("This GL context has no {} with that name.", noun_for(kind)),
-                "Check the name and its kind. A name from glGen* becomes an object when it is first bound.");
+    throw Failure(ErrorCode::invalid_argument, fmt::format("This GL context has no {} with that name.", noun_for(kind)),
+                  "Check the name and its kind. A name from glGen* becomes an object when it is first bound.");
   }
   mark();
 }
@@ -38,7 +38,8 @@ EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint
 void EngineObject::mark() {
   const auto identifier = static_cast<GLenum>(kind_);
   label_ = GlLabel(gl_, identifier, name_).text();
-  if (const std::size_t start = label_.rfind(mark_start); start != std::string::npos && label_.size() - start == mark_size) {
+  if (const std::size_t start = label_.rfind(mark_start);
+      start != std::string::npos && label_.size() - start == mark_size) {
     mark_ = label_.substr(start);
     label_.resize(start);
     return;
@@ -47,7 +48,9 @@ void EngineObject::mark() {
   set_gl_label(gl_, identifier, name_, label_.substr(0, GlLabel::longest - mark_size) + mark_);
 }
 
-bool EngineObject::is_marked() const { return GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos; }
+bool EngineObject::is_marked() const {
+  return GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos;
+}
 
 EngineObject::State EngineObject::look() const {
   if (kind_ == EngineKind::buffer) {
@@ -61,33 +64,39 @@ EngineObject::State EngineObject::look() const {
 Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
   if (kind_ == EngineKind::buffer) return {name_, GL_BUFFER, offset, whole, false, identity_};
   const GLenum target = state_.image.target;
-  const bool is_mutable = kind_ == EngineKind::texture && texture_parameter(gl_, name_, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_FALSE;
+  const bool is_mutable =
+      kind_ == EngineKind::texture && texture_parameter(gl_, name_, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_FALSE;
   return {name_, target, offset, whole, is_mutable, identity_};
 }
 
 void EngineObject::verify(const Site& wrapped_at) const {
   const State now = look();
   if (!now.exists) {
-    throw changed("was deleted outside glferry", fmt::format("GL has not had it since some time after it was wrapped at {}.", to_string(wrapped_at)),
+    throw changed("was deleted outside glferry",
+                  fmt::format("GL has not had it since some time after it was wrapped at {}.", to_string(wrapped_at)),
                   "Destroy the wrapper when you delete the GL object, and wrap the one that replaces it.");
   }
   if (!is_marked()) {
-    throw changed("was deleted or relabelled outside glferry",
-                  fmt::format("The object with this GL name lacks the mark that its label got at {}.", to_string(wrapped_at)),
-                  "Wrap it again after replacing it or calling glObjectLabel.");
+    throw changed(
+        "was deleted or relabelled outside glferry",
+        fmt::format("The object with this GL name lacks the mark that its label got at {}.", to_string(wrapped_at)),
+        "Wrap it again after replacing it or calling glObjectLabel.");
   }
   if (now.bytes != state_.bytes) {
     throw changed("was resized outside glferry",
-                  fmt::format("It had {} bytes when it was wrapped at {}, and has {} now.", state_.bytes, to_string(wrapped_at), now.bytes),
+                  fmt::format("It had {} bytes when it was wrapped at {}, and has {} now.", state_.bytes,
+                              to_string(wrapped_at), now.bytes),
                   "Wrap it again after each glBufferData that changes its size.");
   }
   if (now.image != state_.image) {
     throw changed("changed size or format outside glferry",
-                  fmt::format("It was {} when it was wrapped at {}, and is {} now.", describe(state_.image), to_string(wrapped_at), describe(now.image)),
+                  fmt::format("It was {} when it was wrapped at {}, and is {} now.", describe(state_.image),
+                              to_string(wrapped_at), describe(now.image)),
                   "Wrap it again after each call that changes its size, format or levels.");
   }
   if (kind_ == EngineKind::buffer && buffer_parameter(gl_, name_, GL_BUFFER_MAPPED) != GL_FALSE) {
-    throw changed("is mapped for the CPU", "glMapBuffer holds it, so nothing else may read or write it.", "Call glUnmapBuffer first.");
+    throw changed("is mapped for the CPU", "glMapBuffer holds it, so nothing else may read or write it.",
+                  "Call glUnmapBuffer first.");
   }
 }
 

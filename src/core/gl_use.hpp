@@ -22,7 +22,8 @@ inline Gl& prepare_gl_use(const Object& object, Access access) {
 
 /// `wrap` takes a `ContextCore&` and gives the object's core.
 template <class Handle, class Wrap>
-Handle make_wrapped(Context& ferry, EngineKind kind, GLuint name, std::string_view label, const Site& site, const Wrap& wrap) {
+Handle make_wrapped(Context& ferry, EngineKind kind, GLuint name, std::string_view label, const Site& site,
+                    const Wrap& wrap) {
   const auto describe = [&] { return fmt::format("{} (GL name {})", describe_labelled(noun_for(kind), label), name); };
   return reporting({"wrap", site}, describe, [&] {
     const auto& context = Internals::core(ferry);

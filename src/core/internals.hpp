@@ -32,8 +32,9 @@ struct Internals {
 /// Runs `action` on a handle's core, and turns a failure into an `Error` that names the handle.
 template <class Handle, class Action>
 decltype(auto) with_core(const Handle& handle, const Call& call, const Action& action) {
-  return reporting(call, [&handle] { return Internals::describe(handle); },
-                   [&]() -> decltype(auto) { return action(Internals::core(handle)); });
+  return reporting(
+      call, [&handle] { return Internals::describe(handle); },
+      [&]() -> decltype(auto) { return action(Internals::core(handle)); });
 }
 
 }  // namespace glferry::detail

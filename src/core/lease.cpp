@@ -39,7 +39,8 @@ void Lease::list_transfers() {
   handover_.clear();
   for (const Item& item : items_) {
     const ObjectSpec& spec = item.object->spec();
-    if (spec.is_texture || spec.count != 0) handover_.add({&item.object->storage(), item.access, item.count * spec.element.size});
+    if (spec.is_texture || spec.count != 0)
+      handover_.add({&item.object->storage(), item.access, item.count * spec.element.size});
   }
 }
 
@@ -136,7 +137,8 @@ void Lease::end_sentries() {
   } catch (Failure& failure) {
     if (failure.code == ErrorCode::kernel_fault) {
       failure.problem = "was lent to a kernel that faulted";
-      failure.fix = fmt::format("Check the kernels that were launched since {}; compute-sanitizer names the line.", to_string(site_));
+      failure.fix = fmt::format("Check the kernels that were launched since {}; compute-sanitizer names the line.",
+                                to_string(site_));
     }
     throw;
   }

@@ -41,7 +41,8 @@ Object::Object(Context& ferry, const ObjectSpec& spec, std::string_view label, c
 }
 
 // NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
-Object::Object(Object&& other) noexcept : context_(std::move(other.context_)), core_(std::move(other.core_)), label_(other.label_) {}
+Object::Object(Object&& other) noexcept
+    : context_(std::move(other.context_)), core_(std::move(other.core_)), label_(other.label_) {}
 
 Object& Object::operator=(Object&& other) noexcept {
   Object replaced(std::move(other));

@@ -26,7 +26,8 @@ void ObjectCore::verify(Access access) const {
   wrapping_->source->verify(wrapping_->site);
   const GlImage& image = wrapping_->source->image();
   if (access != Access::read && (image.samples > 0 || has_stencil(image))) {
-    throw Failure(ErrorCode::unsupported, "It is multisampled or has stencil, and writing it would lose the samples or the stencil.",
+    throw Failure(ErrorCode::unsupported,
+                  "It is multisampled or has stencil, and writing it would lose the samples or the stencil.",
                   "Use read(), and write to another texture.")
         .about({}, "can only be read");
   }
@@ -34,8 +35,9 @@ void ObjectCore::verify(Access access) const {
 
 void ObjectCore::check_held_by_gl() {
   if (custody().holder == nullptr) return;
-  throw Failure(ErrorCode::in_use, fmt::format("The scope that began at {} still holds {}.", to_string(custody().since()),
-                                               wrapping_ ? "its GL object" : "it"),
+  throw Failure(ErrorCode::in_use,
+                fmt::format("The scope that began at {} still holds {}.", to_string(custody().since()),
+                            wrapping_ ? "its GL object" : "it"),
                 "End that scope first, or do all the work in that one.")
       .about(describe(), "is already in a scope");
 }

@@ -22,7 +22,8 @@ struct Wrapping {
 /// A buffer or texture, new or wrapped, alone or in a channel's slot.
 class ObjectCore : Immovable {
  public:
-  ObjectCore(Graveyard& graveyard, std::unique_ptr<Storage> storage, std::string label, std::optional<Wrapping> wrapping = std::nullopt)
+  ObjectCore(Graveyard& graveyard, std::unique_ptr<Storage> storage, std::string label,
+             std::optional<Wrapping> wrapping = std::nullopt)
       : graveyard_(graveyard), storage_(std::move(storage)), label_(std::move(label)), wrapping_(std::move(wrapping)) {}
   ~ObjectCore() { graveyard_.bury(std::move(storage_)); }
 
@@ -34,7 +35,9 @@ class ObjectCore : Immovable {
   /// The program's own, if it is wrapped.
   [[nodiscard]] GLuint gl_name() const noexcept { return wrapping_ ? wrapping_->source->name() : storage_->gl_name(); }
   [[nodiscard]] std::size_t gl_offset() const noexcept { return wrapping_ ? wrapping_->offset : 0; }
-  [[nodiscard]] GlImage gl_image() const { return wrapping_ ? wrapping_->source->image() : image_of(gl_name(), spec().texture); }
+  [[nodiscard]] GlImage gl_image() const {
+    return wrapping_ ? wrapping_->source->image() : image_of(gl_name(), spec().texture);
+  }
   [[nodiscard]] bool is_copied() const noexcept { return wrapping_ && wrapping_->copier; }
   [[nodiscard]] Custody& custody() noexcept { return wrapping_ ? wrapping_->source->custody() : custody_; }
 

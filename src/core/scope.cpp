@@ -31,10 +31,12 @@ Scope::~Scope() {
 void Scope::end(const Site& site) { close("end", site); }
 
 void Scope::close(const char* call, const Site& site) {
-  detail::reporting({call, site}, [this] { return lease_ != nullptr ? lease_->describe() : "a scope"; }, [this] {
-    if (lease_ == nullptr) throw detail::moved_from();
-    context_->gl().enter();
-  });
+  detail::reporting(
+      {call, site}, [this] { return lease_ != nullptr ? lease_->describe() : "a scope"; },
+      [this] {
+        if (lease_ == nullptr) throw detail::moved_from();
+        context_->gl().enter();
+      });
   const auto context = std::move(context_);
   context->scopes().end(std::unique_ptr<Lease>(std::exchange(lease_, nullptr)), {call, site}, true);
 }
@@ -45,13 +47,16 @@ detail::RawView Scope::raw_view(const Object& object, const detail::ViewType& ty
   return with_core(object, detail::Call{type.writes ? "write" : "read", site}, [&](const auto& core) {
     if (lease_ == nullptr) throw detail::moved_from().about("a scope");
     const auto& items = lease_->items();
-    if (core->custody().holder != lease_ || core->index_in_scope >= items.size() || items[core->index_in_scope].object != core) {
-      throw Failure(ErrorCode::invalid_argument, "The scope that began at " + detail::to_string(lease_->site()) + " does not list it.",
+    if (core->custody().holder != lease_ || core->index_in_scope >= items.size() ||
+        items[core->index_in_scope].object != core) {
+      throw Failure(ErrorCode::invalid_argument,
+                    "The scope that began at " + detail::to_string(lease_->site()) + " does not list it.",
                     "Add it to that list with read, read_write or overwrite.")
           .about({}, "is not in this scope");
     }
     if (type.writes && items[core->index_in_scope].access == Access::read) {
-      throw Failure(ErrorCode::type_mismatch, "The scope holds it for reading only.", "List it with read_write or overwrite.");
+      throw Failure(ErrorCode::type_mismatch, "The scope holds it for reading only.",
+                    "List it with read_write or overwrite.");
     }
     check_view_type(core->spec(), type);
     return lease_->view(core->index_in_scope);

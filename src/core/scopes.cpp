@@ -42,11 +42,13 @@ void Scopes::check_ranges_apart(const Lease& lease) {
     return std::tuple(&object->custody(), object->gl_offset(), total_bytes(object->spec()), object);
   });
   const auto clash = std::ranges::adjacent_find(by_address_, [](ObjectCore* first, ObjectCore* next) {
-    return first == next || (&first->custody() == &next->custody() && first->gl_offset() + total_bytes(first->spec()) > next->gl_offset());
+    return first == next || (&first->custody() == &next->custody() &&
+                             first->gl_offset() + total_bytes(first->spec()) > next->gl_offset());
   });
   if (clash == by_address_.end()) return;
   throw Failure(ErrorCode::in_use,
-                clash[0] == clash[1] ? "The scope lists it more than once." : "It overlaps " + clash[0]->describe() + ", which the scope lists too.",
+                clash[0] == clash[1] ? "The scope lists it more than once."
+                                     : "It overlaps " + clash[0]->describe() + ", which the scope lists too.",
                 "List each byte once, with read_write if it is both read and written.")
       .about(clash[1]->describe(), "is in one scope twice");
 }
@@ -77,8 +79,9 @@ void Scopes::give_back(std::unique_ptr<Lease> lease) noexcept {
 void Scopes::end(std::unique_ptr<Lease> lease, const Call& call, bool report) {
   run_all(
       [&] {
-        reporting(call, [&] { return lease->describe(); },
-                  [&] { run_all([&] { lease->compute_release(report); }, [&] { lease->gl_acquire(); }); });
+        reporting(
+            call, [&] { return lease->describe(); },
+            [&] { run_all([&] { lease->compute_release(report); }, [&] { lease->gl_acquire(); }); });
       },
       [&] { give_back(std::move(lease)); });
 }
@@ -93,7 +96,9 @@ void Scopes::abandon(std::unique_ptr<Lease> lease, bool unwinding) noexcept {
   }
   // The compute device's half needs no GL. GL's is late, which the program must hear of.
   defer(caught([&] {
-    reporting(call, [&] { return lease->describe(); }, [&] { run_all([&] { gl_.enter(); }, [&] { lease->compute_release(false); }); });
+    reporting(
+        call, [&] { return lease->describe(); },
+        [&] { run_all([&] { gl_.enter(); }, [&] { lease->compute_release(false); }); });
   }));
   lease->forget_scope_stream();
   const std::scoped_lock lock(mutex_);

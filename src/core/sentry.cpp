@@ -37,14 +37,16 @@ void Sentry::begin(const Storage& storage, Access access, NativeStream stream) {
   device_.fill(stand_in() - guard_bytes_, guard_value, bytes_ + (2 * guard_bytes_), stream);
   if (access == Access::overwrite) {
     device_.fill(stand_in(), poison, bytes_, stream);
-    for (const ImageLevel& level : storage.memory().levels) device_.write_image(level, spec_.texture, level.extent, stand_in(), stream);
+    for (const ImageLevel& level : storage.memory().levels)
+      device_.write_image(level, spec_.texture, level.extent, stand_in(), stream);
   } else if (!spec_.is_texture && bytes_ != 0) {
     device_.copy(stand_in(), storage.memory().data, bytes_, stream);
   }
 }
 
 void Sentry::end(const Storage& storage, Access access, NativeStream stream) {
-  if (access != Access::read && !spec_.is_texture && bytes_ != 0) device_.copy(storage.memory().data, stand_in(), bytes_, stream);
+  if (access != Access::read && !spec_.is_texture && bytes_ != 0)
+    device_.copy(storage.memory().data, stand_in(), bytes_, stream);
   const std::size_t front = report_bytes + guard_bytes_;
   device_.copy(seen_.data(), memory_.get(), front, stream);
   if (guard_bytes_ != 0) device_.copy(seen_.data() + front, stand_in() + bytes_, guard_bytes_, stream);
@@ -54,8 +56,10 @@ void Sentry::check_indices() const {
   IndexReport report{};
   std::memcpy(&report, seen_.data(), sizeof report);
   if (report.seen == 0) return;
-  const std::string index = spec_.is_texture ? fmt::format("texel ({}, {}, {})", report.x, report.y, report.z) : fmt::format("index {}", report.x);
-  throw Failure(ErrorCode::out_of_bounds, fmt::format("A kernel used {}, which is outside its view of {}.", index, describe(spec_)),
+  const std::string index = spec_.is_texture ? fmt::format("texel ({}, {}, {})", report.x, report.y, report.z)
+                                             : fmt::format("index {}", report.x);
+  throw Failure(ErrorCode::out_of_bounds,
+                fmt::format("A kernel used {}, which is outside its view of {}.", index, describe(spec_)),
                 "Compare each index with the view's size before using it.");
 }
 

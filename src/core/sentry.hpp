@@ -34,7 +34,7 @@ class Sentry : Immovable {
   ObjectSpec spec_;
   std::size_t bytes_;
   std::size_t guard_bytes_;
-  Allocation memory_;  ///< The report, a guard, the stand-in (or a texture's poison), a guard.
+  Allocation memory_;            ///< The report, a guard, the stand-in (or a texture's poison), a guard.
   std::vector<std::byte> seen_;  ///< The same without the stand-in, on the host.
 };
 

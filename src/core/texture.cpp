@@ -15,10 +15,11 @@ void check_host_level(const TextureSpec& spec, int level, const void* host, std:
   detail::check_level_exists(level, spec.levels);
   detail::check_not_null(host, bytes);
   if (const std::size_t needed = detail::level_bytes(spec, level); bytes != needed) {
-    throw detail::Failure(ErrorCode::invalid_argument,
-                          fmt::format("Level {} is {} texels of {}, or {} bytes, and the host data has {}.", level,
-                                      detail::describe(spec.extent(level)), format_info(spec.format).name, needed, bytes),
-                          "Give one whole level, packed, in the texture's own format.");
+    throw detail::Failure(
+        ErrorCode::invalid_argument,
+        fmt::format("Level {} is {} texels of {}, or {} bytes, and the host data has {}.", level,
+                    detail::describe(spec.extent(level)), format_info(spec.format).name, needed, bytes),
+        "Give one whole level, packed, in the texture's own format.");
   }
 }
 
@@ -40,13 +41,15 @@ void with_gl_texture(detail::Gl& gl, detail::ObjectCore& object, Access access, 
 }
 
 Texture wrap_image(Context& ferry, EngineKind kind, GlName name, std::string_view label, const Site& site) {
-  return make_wrapped<Texture>(ferry, kind, name, label, site,
-                               [&](detail::ContextCore& context) { return context.wrap_image(kind, name, label, site); });
+  return make_wrapped<Texture>(ferry, kind, name, label, site, [&](detail::ContextCore& context) {
+    return context.wrap_image(kind, name, label, site);
+  });
 }
 
 }  // namespace
 
-Texture::Texture(Context& ferry, const TextureSpec& spec, std::string_view label, const Site& site) : Object(ferry, spec, label, site) {}
+Texture::Texture(Context& ferry, const TextureSpec& spec, std::string_view label, const Site& site)
+    : Object(ferry, spec, label, site) {}
 
 Texture Texture::wrap(Context& ferry, GlName name, std::string_view label, const Site& site) {
   return wrap_image(ferry, EngineKind::texture, name, label, site);
@@ -73,7 +76,7 @@ void Texture::upload_bytes(const void* source, std::size_t bytes, int level, con
     const TextureSpec& spec = core->spec().texture;
     check_host_level(spec, level, source, bytes);
     with_gl_texture(gl, *core, spec.levels > 1 ? Access::read_write : Access::overwrite,
- [&](GLuint texture) { upload_level(gl, texture, spec, level, detail::Pixels::at(source)); });
+                    [&](GLuint texture) { upload_level(gl, texture, spec, level, detail::Pixels::at(source)); });
   });
 }
 
@@ -81,7 +84,9 @@ void Texture::download_bytes(void* target, std::size_t bytes, int level, const S
   with_core(*this, Call{"download", site}, [&](const auto& core) {
     detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
     check_host_level(core->spec().texture, level, target, bytes);
-    with_gl_texture(gl, *core, Access::read, [&](GLuint texture) { download_level(gl, texture, core->spec().texture, level, detail::Pixels::at(target)); });
+    with_gl_texture(gl, *core, Access::read, [&](GLuint texture) {
+      download_level(gl, texture, core->spec().texture, level, detail::Pixels::at(target));
+    });
     detail::Internals::context(*this).device().check_no_fault();
   });
 }

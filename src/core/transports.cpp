@@ -85,7 +85,8 @@ void Transports::check_same_gpu() const {
   // If NVIDIA's GL does not name its GPU, the self-test decides.
   if (gl.gpus.empty() ? gl.is_nvidia() : std::ranges::find(gl.gpus, device.gpu) != gl.gpus.end()) return;
   throw Failure(ErrorCode::unsupported,
-                fmt::format("GL runs on {} ({}), which is not CUDA device {} ({}).", gl.renderer, gl.vendor, device.ordinal, device.name),
+                fmt::format("GL runs on {} ({}), which is not CUDA device {} ({}).", gl.renderer, gl.vendor,
+                            device.ordinal, device.name),
                 "Leave the choice of transport to glferry, or run both on one GPU: `glferry doctor` says how.");
 }
 

@@ -37,7 +37,8 @@ std::vector<EglDevice> Egl::devices() const {
     const char* extensions = text(handle, EGL_EXTENSIONS);
     Uuid uuid{};
     EGLint size = 0;
-    const bool identified = extensions != nullptr && std::strstr(extensions, "EGL_EXT_device_persistent_id") != nullptr &&
+    const bool identified = extensions != nullptr &&
+                            std::strstr(extensions, "EGL_EXT_device_persistent_id") != nullptr &&
                             binary(handle, EGL_DEVICE_UUID_EXT, uuid.size(), uuid.data(), &size) == EGL_TRUE;
     found.push_back({handle, identified ? std::optional(uuid) : std::nullopt});
   }

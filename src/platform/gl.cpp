@@ -72,7 +72,9 @@ Gl::Gl(const WindowSystem& window_system) : window_system_(window_system) {
 }
 
 void Gl::read_facts() {
-  const auto text = [](const GLubyte* string) { return string != nullptr ? reinterpret_cast<const char*>(string) : ""; };
+  const auto text = [](const GLubyte* string) {
+    return string != nullptr ? reinterpret_cast<const char*>(string) : "";
+  };
   facts_.vendor = text(GetString(GL_VENDOR));
   facts_.renderer = text(GetString(GL_RENDERER));
   facts_.version = text(GetString(GL_VERSION));
@@ -88,8 +90,9 @@ void Gl::read_facts() {
   for (GLuint index = 0; index < extension_count; ++index) {
     facts_.extensions.emplace(text(GetStringi(GL_EXTENSIONS, index)));
   }
-  for (const char* needed : {"GL_ARB_direct_state_access", "GL_ARB_buffer_storage", "GL_ARB_texture_storage",
-                             "GL_ARB_clear_buffer_object", "GL_ARB_clear_texture", "GL_ARB_copy_image", "GL_KHR_debug"}) {
+  for (const char* needed :
+       {"GL_ARB_direct_state_access", "GL_ARB_buffer_storage", "GL_ARB_texture_storage", "GL_ARB_clear_buffer_object",
+        "GL_ARB_clear_texture", "GL_ARB_copy_image", "GL_KHR_debug"}) {
     if (!facts_.has(needed)) throw too_old(needed);
   }
 
@@ -104,7 +107,8 @@ void Gl::read_facts() {
 }
 
 bool Gl::is_current() const {
-  return current_handle() != nullptr && IsBuffer(marker_) == GL_TRUE && GlLabel(*this, GL_BUFFER, marker_).text() == marker_label_;
+  return current_handle() != nullptr && IsBuffer(marker_) == GL_TRUE &&
+         GlLabel(*this, GL_BUFFER, marker_).text() == marker_label_;
 }
 
 void Gl::enter() {

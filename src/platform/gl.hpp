@@ -31,7 +31,9 @@ struct GlFacts {
   int max_layers = 0;
 
   [[nodiscard]] bool has(std::string_view extension) const { return extensions.contains(extension); }
-  [[nodiscard]] bool is_software() const { return renderer.starts_with("llvmpipe") || renderer.starts_with("softpipe"); }
+  [[nodiscard]] bool is_software() const {
+    return renderer.starts_with("llvmpipe") || renderer.starts_with("softpipe");
+  }
   [[nodiscard]] bool is_nvidia() const { return vendor.starts_with("NVIDIA"); }
 };
 

@@ -15,7 +15,8 @@ bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERB
 /// A blit is several times faster than a trip through a buffer, but may convert on the way.
 bool blits_exactly(const TextureSpec& spec) {
   const FormatInfo& info = format_info(spec.format);
-  const bool signed_normalized = info.encoding == Encoding::normalized && (info.scalar == Scalar::i8 || info.scalar == Scalar::i16);
+  const bool signed_normalized =
+      info.encoding == Encoding::normalized && (info.scalar == Scalar::i8 || info.scalar == Scalar::i16);
   return spec.shape == Shape::plane && spec.levels == 1 && !signed_normalized && info.encoding != Encoding::srgb;
 }
 
@@ -78,15 +79,29 @@ GlImage image_of(GLuint texture, const TextureSpec& spec) {
           .levels = spec.levels};
 }
 
+// glCopyImageSubData refuses a texture that would be incomplete if it were sampled.
+bool can_copy_raw(const Gl& gl, const GlImage& image, const TextureSpec& spec) {
+  const FormatInfo& info = format_info(spec.format);
+  if (image.unsized || image.samples > 0 || image.internal_format != info.gl_internal_format) return false;
+  if (image.target == GL_RENDERBUFFER) return true;
+  const GLint shrinking = texture_parameter(gl, image.name, GL_TEXTURE_MIN_FILTER);
+  const bool nearest = (shrinking == GL_NEAREST || shrinking == GL_NEAREST_MIPMAP_NEAREST) &&
+                       texture_parameter(gl, image.name, GL_TEXTURE_MAG_FILTER) == GL_NEAREST;
+  const bool uses_one_level = spec.levels == 1 && (shrinking == GL_NEAREST || shrinking == GL_LINEAR);
+  return (nearest || info.encoding != Encoding::integer) &&
+         (uses_one_level || texture_parameter(gl, image.name, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE);
+}
+
 void GlImageCopier::copy(const GlImage& source, const GlImage& target, const TextureSpec& spec) {
   await_shader_stores(gl_);
-  if (can_copy_raw(source, spec) && can_copy_raw(target, spec)) {
+  if (can_copy_raw(gl_, source, spec) && can_copy_raw(gl_, target, spec)) {
     for (int level = 0; level < spec.levels; ++level) {
       const auto [width, height, depth] = spec.extent(level);
-      gl_.CopyImageSubData(source.name, source.target, level, 0, 0, 0, target.name, target.target, level, 0, 0, 0, width,
-                           height, depth);
+      gl_.CopyImageSubData(source.name, source.target, level, 0, 0, 0, target.name, target.target, level, 0, 0, 0,
+                           width, height, depth);
     }
-  } else if (source.internal_format == target.internal_format && (needs_framebuffer(source) || needs_framebuffer(target) || blits_exactly(spec))) {
+  } else if (source.internal_format == target.internal_format &&
+             (needs_framebuffer(source) || needs_framebuffer(target) || blits_exactly(spec))) {
     blit(source, target, spec);
   } else if (!needs_framebuffer(source) && !needs_framebuffer(target)) {
     copy_through_buffer(source.name, target.name, spec);
@@ -100,19 +115,6 @@ void GlImageCopier::copy(const GlImage& source, const GlImage& target, const Tex
     copy_through_buffer(source.name, scratch.name, spec);
     blit(scratch, target, spec);
   }
-}
-
-// glCopyImageSubData refuses a texture that would be incomplete if it were sampled.
-bool GlImageCopier::can_copy_raw(const GlImage& image, const TextureSpec& spec) const {
-  const FormatInfo& info = format_info(spec.format);
-  if (image.unsized || image.samples > 0 || image.internal_format != info.gl_internal_format) return false;
-  if (image.target == GL_RENDERBUFFER) return true;
-  const GLint shrinking = texture_parameter(gl_, image.name, GL_TEXTURE_MIN_FILTER);
-  const bool nearest = (shrinking == GL_NEAREST || shrinking == GL_NEAREST_MIPMAP_NEAREST) &&
-                       texture_parameter(gl_, image.name, GL_TEXTURE_MAG_FILTER) == GL_NEAREST;
-  const bool uses_one_level = spec.levels == 1 && (shrinking == GL_NEAREST || shrinking == GL_LINEAR);
-  return (nearest || info.encoding != Encoding::integer) &&
-         (uses_one_level || texture_parameter(gl_, image.name, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE);
 }
 
 void GlImageCopier::copy_through_buffer(GLuint source, GLuint target, const TextureSpec& spec) {

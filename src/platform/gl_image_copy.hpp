@@ -7,6 +7,9 @@ namespace glferry::detail {
 
 [[nodiscard]] GlImage image_of(GLuint texture, const TextureSpec& spec);
 
+/// Whether glCopyImageSubData takes the image as one of `spec`.
+[[nodiscard]] bool can_copy_raw(const Gl& gl, const GlImage& image, const TextureSpec& spec);
+
 /// Copies between GL images on the GPU, by whichever call GL allows for the pair. It keeps the
 /// scratch objects that some pairs need.
 class GlImageCopier {
@@ -17,7 +20,6 @@ class GlImageCopier {
   void copy(const GlImage& source, const GlImage& target, const TextureSpec& spec);
 
  private:
-  [[nodiscard]] bool can_copy_raw(const GlImage& image, const TextureSpec& spec) const;
   void copy_through_buffer(GLuint source, GLuint target, const TextureSpec& spec);
   void blit(const GlImage& source, const GlImage& target, const TextureSpec& spec) const;
   [[nodiscard]] GlImage scratch_like(const GlImage& image, const TextureSpec& spec);

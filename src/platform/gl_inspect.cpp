@@ -65,7 +65,8 @@ void read_format(GlImage& image, const Query& query, GLenum internal_format, GLe
 }
 
 std::optional<Shape> shape_of(GLenum target) {
-  if (target == GL_RENDERBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE) return Shape::plane;
+  if (target == GL_RENDERBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE)
+    return Shape::plane;
   for (const Shape shape : {Shape::plane, Shape::array, Shape::volume, Shape::cube}) {
     if (gl_target(shape) == target) return shape;
   }
@@ -73,7 +74,8 @@ std::optional<Shape> shape_of(GLenum target) {
 }
 
 Extent level_extent(const Gl& gl, const GlImage& image, int level) {
-  return {level_parameter(gl, image.name, level, GL_TEXTURE_WIDTH), level_parameter(gl, image.name, level, GL_TEXTURE_HEIGHT),
+  return {level_parameter(gl, image.name, level, GL_TEXTURE_WIDTH),
+          level_parameter(gl, image.name, level, GL_TEXTURE_HEIGHT),
           image.target == GL_TEXTURE_CUBE_MAP ? 6 : level_parameter(gl, image.name, level, GL_TEXTURE_DEPTH)};
 }
 
@@ -123,18 +125,22 @@ std::optional<GlImage> inspect_renderbuffer(const Gl& gl, GLuint name) {
 TextureSpec spec_for(const GlImage& image) {
   const auto shape = shape_of(image.target);
   if (!shape) {
-    throw Failure(ErrorCode::unsupported, fmt::format("Its target is {:#x}: not 2D, rectangle, 2D array, 3D or cube.", image.target),
+    throw Failure(ErrorCode::unsupported,
+                  fmt::format("Its target is {:#x}: not 2D, rectangle, 2D array, 3D or cube.", image.target),
                   "Use one of those. For a buffer texture, wrap its buffer.");
   }
   if (image.extent.count() == 0) {
-    throw Failure(ErrorCode::invalid_argument, "It has no storage yet.", "Give it storage in GL first, and wrap it then.");
+    throw Failure(ErrorCode::invalid_argument, "It has no storage yet.",
+                  "Give it storage in GL first, and wrap it then.");
   }
   auto format = format_of(image.internal_format);
-  if (const auto* found = std::ranges::find(widened, image.internal_format, &Widened::internal_format); found != widened.end()) {
+  if (const auto* found = std::ranges::find(widened, image.internal_format, &Widened::internal_format);
+      found != widened.end()) {
     format = found->format;
   }
   if (!format) {
-    throw Failure(ErrorCode::unsupported, fmt::format("Its internal format is {:#x}, which CUDA cannot hold.", image.internal_format),
+    throw Failure(ErrorCode::unsupported,
+                  fmt::format("Its internal format is {:#x}, which CUDA cannot hold.", image.internal_format),
                   "Use an uncompressed format that glferry::Format lists.");
   }
   return {image.extent.width, image.extent.height, *format, image.levels, *shape, image.extent.depth};

@@ -16,7 +16,8 @@ void GlFence::wait() const {
 }
 
 bool GlFence::wait_for(GLuint64 nanoseconds) const {
-  return !sync_ || !sync_.gl_->is_current() || sync_.gl_->ClientWaitSync(std::bit_cast<GLsync>(sync_.name_), 0, nanoseconds) != GL_TIMEOUT_EXPIRED;
+  return !sync_ || !sync_.gl_->is_current() ||
+         sync_.gl_->ClientWaitSync(std::bit_cast<GLsync>(sync_.name_), 0, nanoseconds) != GL_TIMEOUT_EXPIRED;
 }
 
 }  // namespace glferry::detail

@@ -10,10 +10,11 @@ namespace {
 
 [[noreturn]] void refuse(const Gl& gl, std::size_t bytes) {
   gl.forget_out_of_memory();
-  throw Failure(ErrorCode::out_of_memory,
-                fmt::format("GL ({}) could not allocate {} bytes: its memory is full, or that passes its limit for one object.",
-                            gl.facts().renderer, bytes),
-                "Destroy objects that are no longer needed, or ask for less.");
+  throw Failure(
+      ErrorCode::out_of_memory,
+      fmt::format("GL ({}) could not allocate {} bytes: its memory is full, or that passes its limit for one object.",
+                  gl.facts().renderer, bytes),
+      "Destroy objects that are no longer needed, or ask for less.");
 }
 
 }  // namespace

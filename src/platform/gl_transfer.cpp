@@ -43,7 +43,8 @@ class PackedPixelStore : Immovable {
 
   ~PackedPixelStore() {
     gl_.BindBuffer(direction_.target, saved_buffer_);
-    for (std::size_t index = 0; index < saved_.size(); ++index) gl_.PixelStorei(direction_.settings[index], saved_[index]);
+    for (std::size_t index = 0; index < saved_.size(); ++index)
+      gl_.PixelStorei(direction_.settings[index], saved_[index]);
   }
 
  private:
@@ -64,14 +65,15 @@ void through_bounce_buffers(Gl& gl, GLsizeiptr size, const Copy& copy) {
   constexpr GLsizeiptr largest_part = GLsizeiptr{16} << 20U;
   for (GLintptr done = 0; done < size; done += largest_part) {
     const GLsizeiptr part = std::min(largest_part, size - done);
-    copy(create_buffer(gl, static_cast<std::size_t>(part), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT).get(), done, part);
+    copy(create_buffer(gl, static_cast<std::size_t>(part), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT).get(), done,
+         part);
   }
 }
 
 }  // namespace
 
-// NVIDIA's glBufferSubData overtakes clears and compute shaders that are still queued, and its
-// glGetBufferSubData misses what CUDA wrote. A copy between buffers keeps its place in the queue.
+// NVIDIA's glBufferSubData overtakes clears and compute shaders that are still queued. A copy between
+// buffers keeps its place.
 void upload_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, const void* source) {
   if (!gl.facts().is_nvidia() && takes_host_data(gl, buffer)) {
     gl.NamedBufferSubData(buffer, offset, size, source);
@@ -83,6 +85,7 @@ void upload_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, c
   });
 }
 
+// NVIDIA's glGetBufferSubData would keep a host copy of the whole buffer from then on.
 void download_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, void* target) {
   if (!gl.facts().is_nvidia()) {
     gl.GetNamedBufferSubData(buffer, offset, size, target);
@@ -110,7 +113,8 @@ void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int lev
 void download_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels target) {
   const std::size_t bytes = level_bytes(spec, level);
   if (bytes > std::numeric_limits<GLsizei>::max()) {
-    throw Failure(ErrorCode::too_large, fmt::format("Level {} has {} bytes, and GL reads back less than 2 GiB at once.", level, bytes),
+    throw Failure(ErrorCode::too_large,
+                  fmt::format("Level {} has {} bytes, and GL reads back less than 2 GiB at once.", level, bytes),
                   "Split it into several textures.");
   }
   const PackedPixelStore store(gl, packing, target.buffer);
@@ -119,11 +123,13 @@ void download_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int l
 }
 
 void upload_levels(const Gl& gl, GLuint texture, const TextureSpec& spec, Pixels source) {
-  for (int level = 0; level < spec.levels; ++level) upload_level(gl, texture, spec, level, source.plus(level_offset(spec, level)));
+  for (int level = 0; level < spec.levels; ++level)
+    upload_level(gl, texture, spec, level, source.plus(level_offset(spec, level)));
 }
 
 void download_levels(const Gl& gl, GLuint texture, const TextureSpec& spec, Pixels target) {
-  for (int level = 0; level < spec.levels; ++level) download_level(gl, texture, spec, level, target.plus(level_offset(spec, level)));
+  for (int level = 0; level < spec.levels; ++level)
+    download_level(gl, texture, spec, level, target.plus(level_offset(spec, level)));
 }
 
 void fill_object(const Gl& gl, GLuint name, const ObjectSpec& spec, std::byte value) {
@@ -142,7 +148,8 @@ void fill_object(const Gl& gl, GLuint name, const ObjectSpec& spec, std::byte va
 
 void await_shader_stores(const Gl& gl) {
   if (gl.facts().has("GL_ARB_shader_image_load_store")) {
-    gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
+    gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                     GL_PIXEL_BUFFER_BARRIER_BIT);
   }
 }
 

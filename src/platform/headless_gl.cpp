@@ -25,34 +25,40 @@ class DesktopGlBound : Immovable {
 // NVIDIA gives the version that is asked for, and no more.
 EGLContext create_newest_context(const Egl& egl, EGLDisplay display) {
   for (const EGLint version : {46, 45, 33}) {
-    const std::array<EGLint, 5> attributes{EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION, version % 10, EGL_NONE};
-    if (EGLContext context = egl.CreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data())) return context;
+    const std::array<EGLint, 5> attributes{EGL_CONTEXT_MAJOR_VERSION, version / 10, EGL_CONTEXT_MINOR_VERSION,
+                                           version % 10, EGL_NONE};
+    if (EGLContext context = egl.CreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data()))
+      return context;
   }
   return EGL_NO_CONTEXT;
 }
 
 }  // namespace
 
-HeadlessGl::HeadlessGl(const std::optional<Uuid>& gpu) {
+std::unique_ptr<HeadlessGl> HeadlessGl::on_display(void* display) {
   const Egl& egl = Egl::get();
   const DesktopGlBound api;
-  std::vector<EglDevice> devices = egl.devices();
-  std::ranges::stable_partition(devices, [&gpu](const EglDevice& device) { return gpu && device.gpu == gpu; });
+  // A display is shared by the whole process, so it is never terminated.
+  if (display == EGL_NO_DISPLAY || egl.Initialize(display, nullptr, nullptr) == EGL_FALSE) return nullptr;
+  EGLContext context = create_newest_context(egl, display);
+  if (context == EGL_NO_CONTEXT) return nullptr;
+  std::unique_ptr<HeadlessGl> headless(new HeadlessGl(display, context));
+  headless->make_current();
+  return headless;
+}
 
-  
+std::unique_ptr<HeadlessGl> HeadlessGl::on_device(void* device) {
+  return on_display(Egl::get().GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr));
+}
+
+std::unique_ptr<HeadlessGl> HeadlessGl::create(const std::optional<Uuid>& gpu) {
+  std::vector<EglDevice> devices = Egl::get().devices();
+  std::ranges::stable_partition(devices, [&gpu](const EglDevice& device) { return gpu && device.gpu == gpu; });
   for (const EglDevice& device : devices) {
-    // A display is shared by the whole process, so it is never terminated.
-    display_ = egl.GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device.handle, nullptr);
-    if (display_ == EGL_NO_DISPLAY || egl.Initialize(display_, nullptr, nullptr) == EGL_FALSE) continue;
-    context_ = create_newest_context(egl, display_);
-    if (context_ == EGL_NO_CONTEXT) continue;
-    if (const auto error = caught([this] { make_current(); })) {
-      egl.DestroyContext(display_, context_);
-      std::rethrow_exception(error);
-    }
-    return;
+    if (auto headless = on_device(device.handle)) return headless;
   }
-  throw Failure(ErrorCode::unsupported, fmt::format("None of EGL's {} devices could make a desktop GL context.", devices.size()),
+  throw Failure(ErrorCode::unsupported,
+                fmt::format("None of EGL's {} devices could make a desktop GL context.", devices.size()),
                 "Install a GL driver with EGL, such as NVIDIA's or Mesa's (libegl-mesa0). In a container, add "
                 "\"graphics\" to NVIDIA_DRIVER_CAPABILITIES.");
 }
@@ -70,7 +76,8 @@ void HeadlessGl::make_current() const {
   if (egl.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) return;
   throw Failure(ErrorCode::wrong_thread,
                 fmt::format("eglMakeCurrent gave error {:#x}: the context is current on another thread, or a GLX "
-                            "context is current on this one.", egl.GetError()),
+                            "context is current on this one.",
+                            egl.GetError()),
                 "Release that context first, or give the headless Context a thread of its own.");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "support/immovable.hpp"
@@ -11,14 +12,21 @@ namespace glferry::detail {
 class HeadlessGl : Immovable {
  public:
   /// Tries `gpu` first, and then every other device that EGL lists.
-  explicit HeadlessGl(const std::optional<Uuid>& gpu);
+  static std::unique_ptr<HeadlessGl> create(const std::optional<Uuid>& gpu);
+
+  // Null if that EGL device or display gives no desktop GL.
+  static std::unique_ptr<HeadlessGl> on_device(void* device);
+  static std::unique_ptr<HeadlessGl> on_display(void* display);
+
   ~HeadlessGl();
 
   void make_current() const;
 
  private:
-  void* display_ = nullptr;
-  void* context_ = nullptr;
+  HeadlessGl(void* display, void* context) : display_(display), context_(context) {}
+
+  void* display_;
+  void* context_;
 };
 
 }  // namespace glferry::detail

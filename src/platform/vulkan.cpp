@@ -27,7 +27,8 @@ Failure gpu_memory_full(std::string cause) {
 void check(VkResult result, const char* function) {
   if (result == VK_SUCCESS) return;
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY) throw host_memory_full();
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) throw gpu_memory_full(fmt::format("GPU memory is full: {} failed.", function));
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+    throw gpu_memory_full(fmt::format("GPU memory is full: {} failed.", function));
   if (result == VK_ERROR_TOO_MANY_OBJECTS) {
     throw Failure(ErrorCode::driver_failure, fmt::format("{} ran out of objects or file descriptors.", function),
                   "Destroy channels that are no longer needed, or raise `ulimit -n`.");
@@ -39,7 +40,8 @@ void check(VkResult result, const char* function) {
 
 /// GL may do anything with a texture, so the image that sizes it needs every usage of its format.
 VkImageUsageFlags every_usage(VkFormatFeatureFlags features) {
-  VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
+  VkImageUsageFlags usage =
+      VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
   if ((features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
   if ((features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) != 0) {
     usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
@@ -94,7 +96,8 @@ void Vulkan::create_device() {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, .timelineSemaphore = VK_TRUE};
-  constexpr std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
+  constexpr std::array extensions{VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME,
+                                  VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &timelines,
                                 .queueCreateInfoCount = 1,
@@ -229,7 +232,8 @@ std::uint64_t Vulkan::timeline_value(VkSemaphore timeline) const {
 }
 
 void Vulkan::signal_timeline(VkSemaphore timeline, std::uint64_t value) const {
-  const VkSemaphoreSignalInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, .semaphore = timeline, .value = value};
+  const VkSemaphoreSignalInfo info{
+      .sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, .semaphore = timeline, .value = value};
   check(vk_.SignalSemaphore(device_.get(), &info), "vkSignalSemaphore");
 }
 

@@ -35,14 +35,15 @@ std::string_view usual_problem(ErrorCode code) {
 std::string to_string(const Site& site) { return fmt::format("{}:{}", site.file, site.line); }
 
 Error to_error(const Failure& failure, std::string_view subject, const Call& call) {
-  return {failure.code, fmt::format("glferry: {} {}\n  at {}, in {}\n  {}\n  {}",
-                                    failure.subject.empty() ? subject : failure.subject,
-                                    failure.problem.empty() ? usual_problem(failure.code) : failure.problem,
-                                    to_string(call.site), call.name, failure.cause, failure.fix)};
+  return {failure.code,
+          fmt::format("glferry: {} {}\n  at {}, in {}\n  {}\n  {}", failure.subject.empty() ? subject : failure.subject,
+                      failure.problem.empty() ? usual_problem(failure.code) : failure.problem, to_string(call.site),
+                      call.name, failure.cause, failure.fix)};
 }
 
 Failure host_memory_full() {
-  return {ErrorCode::out_of_memory, "Host memory is full.", "Destroy objects that are no longer needed, or ask for less."};
+  return {ErrorCode::out_of_memory, "Host memory is full.",
+          "Destroy objects that are no longer needed, or ask for less."};
 }
 
 Failure moved_from() {

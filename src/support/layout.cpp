@@ -36,7 +36,8 @@ bool same_type(ElementType a, ElementType b) {
 
 bool same_kind(const ObjectSpec& a, const ObjectSpec& b) {
   if (a.is_texture != b.is_texture) return false;
-  return a.is_texture ? a.texture.format == b.texture.format && a.texture.shape == b.texture.shape : same_type(a.element, b.element);
+  return a.is_texture ? a.texture.format == b.texture.format && a.texture.shape == b.texture.shape
+                      : same_type(a.element, b.element);
 }
 
 bool same_size(const ObjectSpec& a, const ObjectSpec& b) {

@@ -23,6 +23,7 @@ class EventLane : public Lane {
   /// The scope's stream, or the lane's own behind the compute device's last release.
   [[nodiscard]] NativeStream stream_after_return(const Batch& batch);
   void mark_returned(NativeStream stream) { returned_->record(stream); }
+  void wait_for_return() const { returned_->wait(); }
   void wait_until_idle() const;
 
  private:

@@ -59,7 +59,8 @@ void Handover::gl_acquire() {
 }
 
 bool Handover::finished(Side side) const {
-  return std::ranges::all_of(parts_, [side](const Part& part) { return part.transfers.empty() || part.lane->finished(side); });
+  return std::ranges::all_of(parts_,
+                             [side](const Part& part) { return part.transfers.empty() || part.lane->finished(side); });
 }
 
 void Handover::close() noexcept {

@@ -25,7 +25,8 @@ Words counting_from(std::uint32_t first) {
 }
 
 Failure failed(const std::string& how) {
-  return {ErrorCode::unsupported, "Its self-test failed: " + how + ".", "Update the driver, or choose another GLFERRY_TRANSPORT."};
+  return {ErrorCode::unsupported, "Its self-test failed: " + how + ".",
+          "Update the driver, or choose another GLFERRY_TRANSPORT."};
 }
 
 // Nothing is queued behind a signal until the host has seen it, so a broken one hangs nothing.
@@ -71,7 +72,8 @@ void run_self_test(Gl& gl, ComputeDevice& device, Backend& backend) {
   download_from_buffer(gl, buffer->gl_name(), 0, test_bytes, in_buffer.data());
   download_level(gl, texture->gl_name(), test_texture, 0, Pixels::at(in_texture.data()));
   if (!compute_saw_gl) throw failed("the compute device did not see what GL wrote");
-  if (in_buffer != from_compute || in_texture != from_compute) throw failed("GL did not see what the compute device wrote");
+  if (in_buffer != from_compute || in_texture != from_compute)
+    throw failed("GL did not see what the compute device wrote");
 }
 
 }  // namespace glferry::detail

@@ -35,9 +35,12 @@ TEST_P(Conformance, ASteadyFrameAllocatesNothing) {
   ASSERT_GT(allocations, at_start);
 
   const auto frame = [&] {
-    ferry().with_cuda(stream, read_write(buffer), overwrite(texture), [](Span<Word> /*words*/, ImageView<Word> /*image*/) {});
+    ferry().with_cuda(stream, read_write(buffer), overwrite(texture),
+                      [](Span<Word> /*words*/, ImageView<Word> /*image*/) {});
     ferry().begin_cuda(whole_device, read(low), overwrite(high)).end();
-    to_gl.sender.send(stream, [](OutgoingCudaFrame& outgoing, Span<Word> /*words*/, ImageView<Word> /*image*/) { outgoing.set_value(1); });
+    to_gl.sender.send(stream, [](OutgoingCudaFrame& outgoing, Span<Word> /*words*/, ImageView<Word> /*image*/) {
+      outgoing.set_value(1);
+    });
     to_gl.receiver.current();
     to_gl.sender.send_copy(stream, {state.on(), state.on()});
     to_gl.receiver.current();

@@ -55,7 +55,8 @@ TEST_P(Conformance, UploadAndDownloadTakeParts) {
   EXPECT_EQ(tail, (Words{9, 1}));
 
   expect_error(ErrorCode::invalid_argument, {"2 elements from index 5"}, [&] { buffer.upload(part, 5); });
-  expect_error(ErrorCode::invalid_argument, {}, [&] { buffer.download(tail, std::numeric_limits<std::size_t>::max()); });
+  expect_error(ErrorCode::invalid_argument, {},
+               [&] { buffer.download(tail, std::numeric_limits<std::size_t>::max()); });
   expect_error(ErrorCode::invalid_argument, {"null"}, [&] { buffer.upload({nullptr, 2}); });
 }
 
@@ -84,6 +85,35 @@ TEST_P(Conformance, HostTransfersKeepTheirPlaceAmongScopesAndShaders) {
       EXPECT_TRUE(buffer.download() == later);
       gl().check_texture(texture.gl_name(), 50, 20, seed + 30);
     }
+  }
+}
+
+TEST_P(Conformance, AProgramsOwnReadbackIsNeverStale) {
+  Buffer<Word> buffer(ferry(), 1000);
+  Texture texture(ferry(), {50, 20, Format::r32ui});
+  auto channel = channel_to_gl(ferry(), {.slots = 1}, BufferSpec<Word>{1000}, texture.spec());
+  const auto expect_read_back = [](GLuint buffer_name, GLuint texture_name, Word seed) {
+    Words seen(1000);
+    glGetNamedBufferSubData(buffer_name, 0, 4000, seen.data());
+    EXPECT_TRUE(seen == pattern_words(1000, seed)) << "buffer " << seed;
+    glGetTextureImage(texture_name, 0, GL_RED_INTEGER, GL_UNSIGNED_INT, 4000, seen.data());
+    EXPECT_TRUE(seen == pattern_words(1000, seed)) << "texture " << seed;
+  };
+  for (Word seed = 0; seed < 6; ++seed) {
+    const auto work = [seed](Span<Word> words, ImageView<Word> image) {
+      fill(words, seed);
+      fill(image, seed);
+    };
+    glTextureSubImage2D(texture.gl_name(), 0, 0, 0, 50, 20, GL_RED_INTEGER, GL_UNSIGNED_INT, Words(1000).data());
+    if (seed % 2 == 0) {
+      ferry().with_cuda(overwrite(buffer), overwrite(texture), work);
+    } else {
+      ferry().with_cuda(read_write(buffer), read_write(texture), work);
+    }
+    expect_read_back(buffer.gl_name(), texture.gl_name(), seed);
+    channel.sender.send({}, work);
+    channel.receiver.receive(
+        [&](const IncomingGlFrame& frame) { expect_read_back(frame.gl_name(0), frame.gl_name(1), seed); });
   }
 }
 
@@ -134,7 +164,8 @@ flat out uint sum;
 void main() {
   sum = vertex + texelFetch(table, gl_VertexID).r + texelFetch(picture, ivec2(gl_VertexID, 0), 0).r;
   gl_Position = vec4((gl_VertexID + 0.5) / 2 - 1, 0, 0, 1);
-})", "flat in uint sum; out uint colour; void main() { colour = sum; }");
+})",
+                        "flat in uint sum; out uint colour; void main() { colour = sum; }");
   const RenderTarget target(4, 1);
   target.attach(GL_COLOR_ATTACHMENT0, result.gl_name());
   glVertexArrayVertexBuffer(target.vertex_array, 0, vertices.gl_name(), 0, sizeof(Word));
@@ -179,7 +210,8 @@ TEST_P(Conformance, AThousandObjectsLiveAtOnce) {
   });
   for (Word index = 0; index < 500; ++index) {
     gl().check(buffers[index].gl_name(), buffers[index].size(), index);
-    gl().check_texture(textures[index].gl_name(), textures[index].spec().width, textures[index].spec().height, index + 500);
+    gl().check_texture(textures[index].gl_name(), textures[index].spec().width, textures[index].spec().height,
+                       index + 500);
   }
 }
 
@@ -208,17 +240,23 @@ TEST_P(Conformance, ALabelReachesGlAndStaysText) {
 }
 
 TEST_P(Conformance, ImpossibleSizesAreRefused) {
-  expect_error(ErrorCode::too_large, {"\"huge\"", "overflow"}, [] { Buffer<Float4>(ferry(), std::size_t{1} << 61U, "huge"); });
+  expect_error(ErrorCode::too_large, {"\"huge\"", "overflow"},
+               [] { Buffer<Float4>(ferry(), std::size_t{1} << 61U, "huge"); });
   expect_error(ErrorCode::too_large, {"negative"}, [] { Buffer<char>(ferry(), static_cast<std::size_t>(-1)); });
   expect_error(ErrorCode::out_of_memory, {"\"vast\""}, [] { Buffer<char>(ferry(), std::size_t{1} << 44U, "vast"); });
-  expect_error(ErrorCode::too_large, {"\"wide\"", "GL_MAX_TEXTURE_SIZE"}, [] { Texture(ferry(), {1 << 20, 1}, "wide"); });
-  expect_error(ErrorCode::too_large, {"GL_MAX_3D"}, [] { Texture(ferry(), TextureSpec::volume(1, 1, 1 << 20, Format::r8)); });
-  expect_error(ErrorCode::too_large, {"LAYERS"}, [] { Texture(ferry(), TextureSpec::array(1, 1, 1 << 20, Format::r8)); });
+  expect_error(ErrorCode::too_large, {"\"wide\"", "GL_MAX_TEXTURE_SIZE"},
+               [] { Texture(ferry(), {1 << 20, 1}, "wide"); });
+  expect_error(ErrorCode::too_large, {"GL_MAX_3D"},
+               [] { Texture(ferry(), TextureSpec::volume(1, 1, 1 << 20, Format::r8)); });
+  expect_error(ErrorCode::too_large, {"LAYERS"},
+               [] { Texture(ferry(), TextureSpec::array(1, 1, 1 << 20, Format::r8)); });
   expect_error(ErrorCode::invalid_argument, {"0 x 4"}, [] { Texture(ferry(), {0, 4}); });
   expect_error(ErrorCode::invalid_argument, {"-4 x 4"}, [] { Texture(ferry(), {-4, 4}); });
   expect_error(ErrorCode::invalid_argument, {"1 to 3"}, [] { Texture(ferry(), {4, 4, Format::r8, 4}); });
-  expect_error(ErrorCode::invalid_argument, {"square"}, [] { Texture(ferry(), {4, 5, Format::r8, 1, Shape::cube, 6}); });
-  expect_error(ErrorCode::invalid_argument, {"3D depth"}, [] { Texture(ferry(), TextureSpec::volume(2, 2, 2, Format::depth32f)); });
+  expect_error(ErrorCode::invalid_argument, {"square"},
+               [] { Texture(ferry(), {4, 5, Format::r8, 1, Shape::cube, 6}); });
+  expect_error(ErrorCode::invalid_argument, {"3D depth"},
+               [] { Texture(ferry(), TextureSpec::volume(2, 2, 2, Format::depth32f)); });
   EXPECT_EQ(Buffer<Word>(ferry(), 3).download(), Words(3));
 }
 

@@ -59,7 +59,8 @@ TEST_P(Conformance, ASendThatThrowsOrIsDroppedPublishesNothing) {
 TEST_P(Conformance, ClosingWakesTheOtherEndWhichDrains) {
   auto [sender, receiver] = channel_to_gl(ferry(), {.slots = 1}, small);
   sender.send({}, filling(0));
-  auto blocked = std::async(std::launch::async, [end = std::move(sender)]() mutable { return end.send({}, filling(1)); });
+  auto blocked =
+      std::async(std::launch::async, [end = std::move(sender)]() mutable { return end.send({}, filling(1)); });
   EXPECT_EQ(blocked.wait_for(20ms), std::future_status::timeout);
   receiver.close();
   EXPECT_FALSE(blocked.get());
@@ -182,8 +183,10 @@ TEST_P(Conformance, MisuseOfAChannelIsNamedAndLosesNoFrame) {
   frame->send();
   expect_error(moved_from, {}, [&] { frame->send(); });
 
-  expect_error(type_mismatch, {"\"fussy\"", "float"}, [&] { channel.receiver.receive({}, [](Span<const float> /*words*/) {}); });
-  expect_error(invalid_argument, {"2 views"}, [&] { channel.receiver.receive({}, [](Span<const Word> /*a*/, Span<const Word> /*b*/) {}); });
+  expect_error(type_mismatch, {"\"fussy\"", "float"},
+               [&] { channel.receiver.receive({}, [](Span<const float> /*words*/) {}); });
+  expect_error(invalid_argument, {"2 views"},
+               [&] { channel.receiver.receive({}, [](Span<const Word> /*a*/, Span<const Word> /*b*/) {}); });
   expect_error(type_mismatch, {"cannot become"}, [&] { channel.receiver.resize(BufferSpec<float>{5}); });
   const Texture texture(ferry(), {4, 4});
   expect_error(type_mismatch, {"rgba8"}, [&] { channel.sender.send_copy({texture}); });

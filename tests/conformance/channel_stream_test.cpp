@@ -13,7 +13,9 @@ using namespace std::chrono_literals;
 constexpr std::size_t frame_words = 1000;
 
 /// The other CUDA routes switch the GPU's context for every frame, and would take minutes.
-Word long_run(const Route& route) { return route.device == DeviceChoice::cpu || route.transport == Transport::shared ? 100'000 : 3'000; }
+Word long_run(const Route& route) {
+  return route.device == DeviceChoice::cpu || route.transport == Transport::shared ? 100'000 : 3'000;
+}
 
 Word seed_of(const Frame& frame) { return static_cast<Word>(frame.number()); }
 
@@ -63,7 +65,8 @@ TEST_P(Conformance, EveryFrameReachesTheDeviceOnAThreadWithNoGl) {
 
 TEST_P(Conformance, OneThreadDrivesBothEndsWithSeveralObjectsASlot) {
   for (const int slots : {1, 3}) {
-    auto [sender, receiver] = channel_to_gl(ferry(), {.slots = slots}, BufferSpec<Word>{70000}, TextureSpec{37, 21, Format::r32ui}, BufferSpec<Word>{0});
+    auto [sender, receiver] = channel_to_gl(ferry(), {.slots = slots}, BufferSpec<Word>{70000},
+                                            TextureSpec{37, 21, Format::r32ui}, BufferSpec<Word>{0});
     for (Word seed = 0; seed < 200; ++seed) {
       sender.send({}, [seed](Span<Word> words, ImageView<Word> image, Span<Word> /*none*/) {
         fill(words, seed);
@@ -125,7 +128,8 @@ TEST_P(Conformance, LatestFramesReachTheDevice) {
 TEST_P(Conformance, ASenderWithNoGlChangesSizesWhileFramesAreInFlight) {
   constexpr Word frames = 150;
   for (const Policy policy : {Policy::every_frame, Policy::latest_frame}) {
-    auto [sender, receiver] = channel_to_gl(ferry(), {.policy = policy}, BufferSpec<Word>{1}, TextureSpec{1, 1, Format::r32ui});
+    auto [sender, receiver] =
+        channel_to_gl(ferry(), {.policy = policy}, BufferSpec<Word>{1}, TextureSpec{1, 1, Format::r32ui});
     const std::jthread thread([end = std::move(sender)]() mutable {
       Random random(6);
       for (Word seed = 0; seed < frames; ++seed) {

@@ -48,14 +48,17 @@ TEST_F(Choice, CudaGetsTheFastestTransportThatItsGlAllows) {
     return;
   }
   EXPECT_EQ(ferry.transport(), Transport::staged);
-  for (const PassedOver& passed : ferry.passed_over()) EXPECT_THAT(passed.reason, HasSubstr("GL runs on " + ferry.gl_renderer()));
-  expect_error(ErrorCode::unsupported, {"shared transport", ferry.device_name()}, [] { Context({.transport = Transport::shared}); });
+  for (const PassedOver& passed : ferry.passed_over())
+    EXPECT_THAT(passed.reason, HasSubstr("GL runs on " + ferry.gl_renderer()));
+  expect_error(ErrorCode::unsupported, {"shared transport", ferry.device_name()},
+               [] { Context({.transport = Transport::shared}); });
 }
 
 TEST_F(Choice, TheEnvironmentForcesATransportUnlessAnOptionDoes) {
   const auto gl = GlContext::create();
   setenv("GLFERRY_TRANSPORT", "shared", 1);
-  expect_error(ErrorCode::unsupported, {"cannot use the shared transport", "CPU"}, [] { Context({DeviceChoice::cpu}); });
+  expect_error(ErrorCode::unsupported, {"cannot use the shared transport", "CPU"},
+               [] { Context({DeviceChoice::cpu}); });
   EXPECT_EQ(Context({DeviceChoice::cpu, Transport::staged}).transport(), Transport::staged);
   setenv("GLFERRY_TRANSPORT", "fastest", 1);
   expect_error(ErrorCode::invalid_argument, {"\"fastest\""}, [] { Context({DeviceChoice::cpu}); });
@@ -65,7 +68,8 @@ TEST_F(Choice, TheEnvironmentTurnsOnDebugMode) {
   setenv("GLFERRY_DEBUG", "1", 1);
   Context ferry = Context::headless({DeviceChoice::cpu});
   Buffer<Word> buffer(ferry, 1);
-  expect_error(ErrorCode::out_of_bounds, {}, [&] { ferry.with_cuda(overwrite(buffer), [](Span<Word> words) { poke(words, 1); }); });
+  expect_error(ErrorCode::out_of_bounds, {},
+               [&] { ferry.with_cuda(overwrite(buffer), [](Span<Word> words) { poke(words, 1); }); });
   setenv("GLFERRY_DEBUG", "yes", 1);
   expect_error(ErrorCode::invalid_argument, {"GLFERRY_DEBUG"}, [] { Context({DeviceChoice::cpu}); });
 }

@@ -12,19 +12,22 @@ namespace {
 TEST_P(CudaConformance, ARefusedLaunchIsReportedByItsScope) {
   Buffer<Word> buffer(ferry(), 10, "unlucky");
   for (int repeat = 0; repeat < 2; ++repeat) {
-    expect_error(ErrorCode::launch_refused, {"\"unlucky\"", "block sizes"}, [&] { ferry().with_cuda(read_write(buffer), launch_with_too_many_threads); });
+    expect_error(ErrorCode::launch_refused, {"\"unlucky\"", "block sizes"},
+                 [&] { ferry().with_cuda(read_write(buffer), launch_with_too_many_threads); });
     EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
   }
   {
     const Scope scope = ferry().begin_cuda(read_write(buffer));
     launch_with_too_many_threads(scope.write(buffer));
   }
-  expect_error(ErrorCode::launch_refused, {"\"unlucky\"", "guard was destroyed"}, [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
+  expect_error(ErrorCode::launch_refused, {"\"unlucky\"", "guard was destroyed"},
+               [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
   ferry().with_cuda(overwrite(buffer), [](Span<Word> words) { fill(words, 1); });
   gl().check(buffer.gl_name(), 10, 1);
 
   auto channel = channel_to_gl(ferry(), {.label = "frames"}, BufferSpec<Word>{10});
-  expect_error(ErrorCode::launch_refused, {"\"frames\""}, [&] { channel.sender.send({}, launch_with_too_many_threads); });
+  expect_error(ErrorCode::launch_refused, {"\"frames\""},
+               [&] { channel.sender.send({}, launch_with_too_many_threads); });
   EXPECT_FALSE(channel.receiver.try_receive());
 }
 
@@ -34,7 +37,8 @@ TEST_P(CudaConformance, ACapturingStreamIsRefusedAndAGraphLaunchIsFine) {
   auto channel = channel_to_gl(ferry(), {}, BufferSpec<Word>{10});
   cudaGraph_t graph = nullptr;
   ASSERT_EQ(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), cudaSuccess);
-  expect_error(ErrorCode::stream_capturing, {"\"captive\""}, [&] { std::ignore = ferry().begin_cuda(stream, read(buffer)); });
+  expect_error(ErrorCode::stream_capturing, {"\"captive\""},
+               [&] { std::ignore = ferry().begin_cuda(stream, read(buffer)); });
   expect_error(ErrorCode::stream_capturing, {}, [&] { std::ignore = channel.sender.begin_send(stream); });
   ASSERT_EQ(cudaStreamEndCapture(stream.get(), &graph), cudaSuccess);
   cudaGraphDestroy(graph);
@@ -81,8 +85,10 @@ TEST_P(CudaConformance, FullGpuMemoryIsNamedAndPasses) {
     for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) hoard.push_back(block);
   }
   cudaGetLastError();
-  expect_error(ErrorCode::out_of_memory, {"\"straw\"", "memory is full"}, [] { Buffer<char>(ferry(), std::size_t{256} << 20U, "straw"); });
-  expect_error(ErrorCode::out_of_memory, {"\"straw\"", "memory is full"}, [] { Texture(ferry(), {8192, 8192}, "straw"); });
+  expect_error(ErrorCode::out_of_memory, {"\"straw\"", "memory is full"},
+               [] { Buffer<char>(ferry(), std::size_t{256} << 20U, "straw"); });
+  expect_error(ErrorCode::out_of_memory, {"\"straw\"", "memory is full"},
+               [] { Texture(ferry(), {8192, 8192}, "straw"); });
   for (void* block : hoard) cudaFree(block);
 
   const Buffer<char> straw(ferry(), std::size_t{256} << 20U);
@@ -116,14 +122,17 @@ TEST_P(CudaConformance, AStreamOfAnotherContextIsNamedWithBoth) {
   const TestStream stream(ferry());
   const std::string theirs = testing::PrintToString(static_cast<void*>(foreign.get()));
   const std::string ours = testing::PrintToString(static_cast<void*>(ferry().cuda_context()));
-  expect_error(ErrorCode::wrong_device, {"\"local\"", theirs, ours}, [&] { std::ignore = ferry().begin_cuda(stream, read(buffer)); });
-  expect_error(ErrorCode::wrong_device, {"default stream", "cudaSetDevice"}, [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
+  expect_error(ErrorCode::wrong_device, {"\"local\"", theirs, ours},
+               [&] { std::ignore = ferry().begin_cuda(stream, read(buffer)); });
+  expect_error(ErrorCode::wrong_device, {"default stream", "cudaSetDevice"},
+               [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
 }
 
 TEST_P(CudaConformance, ASourceThatLeavesItsAllocationIsRefused) {
   const DeviceWords state(ferry(), 100);
   auto channel = channel_to_gl(ferry(), {}, BufferSpec<Word>{1000});
-  expect_error(ErrorCode::invalid_argument, {"ends after 400"}, [&] { channel.sender.send_copy({}, {Span<Word>(state.on().data(), 1000)}); });
+  expect_error(ErrorCode::invalid_argument, {"ends after 400"},
+               [&] { channel.sender.send_copy({}, {Span<Word>(state.on().data(), 1000)}); });
 }
 
 TEST_P(CudaLifetime, AProgramsOwnContextIsAdoptedAndMayGoFirst) {
@@ -138,7 +147,8 @@ TEST_P(CudaLifetime, AProgramsOwnContextIsAdoptedAndMayGoFirst) {
   EXPECT_EQ(buffer.download(), pattern_words(100000, 1));
 
   own.reset();
-  expect_error(ErrorCode::no_device, {"\"orphan\"", "destroyed"}, [&] { std::ignore = ferry.begin_cuda(read(buffer)); });
+  expect_error(ErrorCode::no_device, {"\"orphan\"", "destroyed"},
+               [&] { std::ignore = ferry.begin_cuda(read(buffer)); });
 }
 
 }  // namespace

@@ -11,9 +11,12 @@ TEST_P(Conformance, DebugModeNamesAnOverrunAndSparesTheNeighbours) {
   auto range = Buffer<Word>::wrap_range(debug, engine.name, 400, 100, "range");
   for (Buffer<Word>* buffer : {&ours, &range}) {
     const auto run = [&](auto work) { return [&, work] { debug.with_cuda(read_write(*buffer), work); }; };
-    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "400 bytes", "28 bytes (7 elements) past its end"}, run([](Span<Word> words) { poke(words, 106); }));
-    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "8 bytes (2 elements) before its start"}, run([](Span<Word> words) { poke(words, -2); }));
-    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "index 4000000000"}, run([](Span<Word> words) { store_at(words, 4'000'000'000); }));
+    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "400 bytes", "28 bytes (7 elements) past its end"},
+                 run([](Span<Word> words) { poke(words, 106); }));
+    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "8 bytes (2 elements) before its start"},
+                 run([](Span<Word> words) { poke(words, -2); }));
+    expect_error(ErrorCode::out_of_bounds, {buffer->label(), "index 4000000000"},
+                 run([](Span<Word> words) { store_at(words, 4'000'000'000); }));
     run([](Span<Word> words) { add(words, 0); })();
   }
   EXPECT_EQ(engine.read(), Words(300, 9));
@@ -24,7 +27,8 @@ TEST_P(Conformance, DebugModeNamesAnOverrunAndSparesTheNeighbours) {
                [&] { debug.with_cuda(read_write(texture), [](ImageView<Word> image) { store_at(image, 8, 1); }); });
 
   auto channel = channel_to_gl(debug, {.label = "frames"}, BufferSpec<Word>{10});
-  expect_error(ErrorCode::out_of_bounds, {"\"frames\"", "past its end"}, [&] { channel.sender.send({}, [](Span<Word> words) { poke(words, 10); }); });
+  expect_error(ErrorCode::out_of_bounds, {"\"frames\"", "past its end"},
+               [&] { channel.sender.send({}, [](Span<Word> words) { poke(words, 10); }); });
   EXPECT_FALSE(channel.receiver.try_receive());
 }
 

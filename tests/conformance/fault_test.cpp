@@ -14,7 +14,7 @@ namespace {
 void in_own_process(const std::function<void()>& scenario) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run = [&] {
-    alarm(20);
+    alarm(10);
     scenario();
     const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
     for (int index = 0; index < result.total_part_count(); ++index) std::cerr << result.GetTestPartResult(index);
@@ -50,9 +50,24 @@ TEST_P(CudaLifetime, AfterAKernelFaultGlGoesOnAndTheErrorSaysSo) {
     EXPECT_EQ(gl.wrong_words(), 0);
 
     cudaDeviceSynchronize();
-    expect_error(ErrorCode::kernel_fault, {"\"victim\"", "earlier kernel faulted"}, [&] { std::ignore = ferry.begin_cuda(read(buffer)); });
+    expect_error(ErrorCode::kernel_fault, {"\"victim\"", "earlier kernel faulted"},
+                 [&] { std::ignore = ferry.begin_cuda(read(buffer)); });
     expect_error(ErrorCode::kernel_fault, {"\"frames\""}, [&] { std::ignore = channel.sender.begin_send(); });
     expect_error(ErrorCode::kernel_fault, {"\"frames\""}, [&] { std::ignore = channel.receiver.receive(); });
+  });
+}
+
+TEST_P(CudaLifetime, AFaultInAScopeLeavesGlNothingToWaitFor) {
+  in_own_process([] {
+    Context ferry = Context::headless(GetParam().options());
+    const EngineBuffer engine(Words(100));
+    auto wrapped = Buffer<Word>::wrap(ferry, engine.name);
+    Buffer<Word> ours(ferry, 100);
+    allowing_the_fault([&] {
+      ferry.with_cuda(overwrite(ours), overwrite(wrapped), [](auto /*a*/, auto /*b*/) { launch_faulting_kernel({}); });
+    });
+    glFinish();
+    EXPECT_EQ(EngineBuffer(Words{5}).read(), Words{5});
   });
 }
 
@@ -62,7 +77,8 @@ TEST_P(CudaLifetime, ExitRightAfterAKernelFaultDoesNotHang) {
     static Buffer<Word> buffer;
     ferry = Context::headless(GetParam().options());
     buffer = Buffer<Word>(*ferry, 1000);
-    allowing_the_fault([] { ferry->with_cuda(overwrite(buffer), [](Span<Word> /*words*/) { launch_faulting_kernel({}); }); });
+    allowing_the_fault(
+        [] { ferry->with_cuda(overwrite(buffer), [](Span<Word> /*words*/) { launch_faulting_kernel({}); }); });
     glFlush();
   });
 }

@@ -21,9 +21,9 @@ constexpr std::array buffer_bindings{Binding{GL_ARRAY_BUFFER, GL_ARRAY_BUFFER_BI
                                      Binding{GL_SHADER_STORAGE_BUFFER, GL_SHADER_STORAGE_BUFFER_BINDING}};
 
 const std::map<GLenum, GLint> odd_pixel_store{
-    {GL_PACK_ALIGNMENT, 8},     {GL_PACK_SWAP_BYTES, 1},     {GL_PACK_LSB_FIRST, 1},     {GL_PACK_ROW_LENGTH, 977},
-    {GL_PACK_IMAGE_HEIGHT, 55}, {GL_PACK_SKIP_PIXELS, 3},    {GL_PACK_SKIP_ROWS, 5},     {GL_PACK_SKIP_IMAGES, 2},
-    {GL_UNPACK_ALIGNMENT, 2},   {GL_UNPACK_SWAP_BYTES, 1},   {GL_UNPACK_LSB_FIRST, 1},   {GL_UNPACK_ROW_LENGTH, 613},
+    {GL_PACK_ALIGNMENT, 8},      {GL_PACK_SWAP_BYTES, 1},     {GL_PACK_LSB_FIRST, 1},    {GL_PACK_ROW_LENGTH, 977},
+    {GL_PACK_IMAGE_HEIGHT, 55},  {GL_PACK_SKIP_PIXELS, 3},    {GL_PACK_SKIP_ROWS, 5},    {GL_PACK_SKIP_IMAGES, 2},
+    {GL_UNPACK_ALIGNMENT, 2},    {GL_UNPACK_SWAP_BYTES, 1},   {GL_UNPACK_LSB_FIRST, 1},  {GL_UNPACK_ROW_LENGTH, 613},
     {GL_UNPACK_IMAGE_HEIGHT, 9}, {GL_UNPACK_SKIP_PIXELS, 11}, {GL_UNPACK_SKIP_ROWS, 13}, {GL_UNPACK_SKIP_IMAGES, 1}};
 
 constexpr std::array<GLenum, 3> switches{GL_SCISSOR_TEST, GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD};
@@ -34,8 +34,9 @@ std::map<GLenum, GLint> gl_state() {
   for (const Binding& binding : buffer_bindings) note(binding.query);
   for (const auto& setting : odd_pixel_store) note(setting.first);
   for (const GLenum name : switches) note(name);
-  for (const GLenum name : {GL_ACTIVE_TEXTURE, GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_3D, GL_TEXTURE_BINDING_CUBE_MAP, GL_DRAW_FRAMEBUFFER_BINDING,
-                            GL_READ_FRAMEBUFFER_BINDING, GL_RENDERBUFFER_BINDING, GL_VERTEX_ARRAY_BINDING, GL_CURRENT_PROGRAM}) {
+  for (const GLenum name : {GL_ACTIVE_TEXTURE, GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_3D,
+                            GL_TEXTURE_BINDING_CUBE_MAP, GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING,
+                            GL_RENDERBUFFER_BINDING, GL_VERTEX_ARRAY_BINDING, GL_CURRENT_PROGRAM}) {
     note(name);
   }
   return state;

@@ -34,7 +34,8 @@ TEST_P(Lifetime, SeveralHeadlessContextsTakeTurns) {
   Context second = Context::headless(GetParam().options());
   expect_works(second);
   expect_error(ErrorCode::wrong_context, {"\"first's\""}, [&] { std::ignore = of_first.download(); });
-  expect_error(ErrorCode::wrong_context, {"another glferry::Context"}, [&] { std::ignore = second.begin_cuda(read(of_first)); });
+  expect_error(ErrorCode::wrong_context, {"another glferry::Context"},
+               [&] { std::ignore = second.begin_cuda(read(of_first)); });
   first.make_current();
   expect_works(first);
 }
@@ -69,7 +70,8 @@ TEST_P(Lifetime, AGlContextIsDestroyedAndMadeAgainUnderALiveSender) {
   auto ferry = std::make_unique<Context>(GetParam().options());
   Buffer<Word> survivor(*ferry, 10, "survivor");
   const GLuint survivor_name = survivor.gl_name();
-  auto channel = channel_to_gl(*ferry, {.policy = Policy::latest_frame}, BufferSpec<Word>{200000}, TextureSpec{64, 64, Format::r32ui});
+  auto channel = channel_to_gl(*ferry, {.policy = Policy::latest_frame}, BufferSpec<Word>{200000},
+                               TextureSpec{64, 64, Format::r32ui});
   std::atomic<int> sent = 0;
   auto sending = std::async(std::launch::async, [&sent, sender = std::move(channel.sender)]() mutable {
     const auto work = [](Span<Word> words, ImageView<Word> image) {

@@ -86,8 +86,8 @@ TEST_P(Conformance, AnErrorNamesTheObjectTheLineTheCauseAndTheFix) {
     ADD_FAILURE();
   } catch (const Error& error) {
     EXPECT_EQ(error.what(), "glferry: buffer \"positions\" (GL name " + std::to_string(buffer.gl_name()) +
-                                ") is already in a scope\n  at " + here + ", in with_cuda\n  The scope that began at " + began +
-                                " still holds it.\n  End that scope first, or do all the work in that one.");
+                                ") is already in a scope\n  at " + here + ", in with_cuda\n  The scope that began at " +
+                                began + " still holds it.\n  End that scope first, or do all the work in that one.");
   }
 }
 
@@ -97,7 +97,8 @@ TEST_P(Conformance, AnObjectIsInOneScopeOnce) {
   expect_error(ErrorCode::in_use, {"\"twice\"", "more than once"},
                [&] { std::ignore = ferry().begin_cuda(read(bystander), read(buffer), overwrite(buffer)); });
   ferry().with_cuda(read(buffer), [&](auto /*words*/) {
-    expect_error(ErrorCode::in_use, {"\"twice\""}, [&] { std::ignore = ferry().begin_cuda(read(bystander), read(buffer)); });
+    expect_error(ErrorCode::in_use, {"\"twice\""},
+                 [&] { std::ignore = ferry().begin_cuda(read(bystander), read(buffer)); });
     expect_error(ErrorCode::in_use, {"in upload"}, [&] { buffer.upload(Words(4)); });
     expect_error(ErrorCode::in_use, {"in download"}, [&] { std::ignore = buffer.download(); });
   });
@@ -109,9 +110,11 @@ TEST_P(Conformance, AGuardGivesOnlyWhatItHolds) {
   const Buffer<Word> held(ferry(), 4, "held");
   const Buffer<Word> other(ferry(), 4, "other");
   const Scope scope = ferry().begin_cuda(read(held));
-  expect_error(ErrorCode::invalid_argument, {"\"other\"", "not in this scope"}, [&] { std::ignore = scope.read(other); });
+  expect_error(ErrorCode::invalid_argument, {"\"other\"", "not in this scope"},
+               [&] { std::ignore = scope.read(other); });
   expect_error(ErrorCode::type_mismatch, {"\"held\"", "reading only"}, [&] { std::ignore = scope.write(held); });
-  expect_error(ErrorCode::type_mismatch, {"Span<unsigned int>"}, [&] { std::ignore = scope.view<Span<const float>>(held); });
+  expect_error(ErrorCode::type_mismatch, {"Span<unsigned int>"},
+               [&] { std::ignore = scope.view<Span<const float>>(held); });
 }
 
 TEST_P(Conformance, AnExceptionFromTheCallbackEndsTheScope) {
@@ -131,7 +134,8 @@ TEST_P(Conformance, AMovedFromObjectIsNamed) {
   Buffer<Word> target = std::move(source);
   EXPECT_FALSE(left_behind);
   EXPECT_EQ(left_behind.size(), 0);
-  expect_error(ErrorCode::moved_from, {"\"wanderer\""}, [&] { ferry().with_cuda(read(left_behind), [](auto /*words*/) {}); });
+  expect_error(ErrorCode::moved_from, {"\"wanderer\""},
+               [&] { ferry().with_cuda(read(left_behind), [](auto /*words*/) {}); });
   expect_error(ErrorCode::moved_from, {"\"wanderer\""}, [&] { std::ignore = left_behind.gl_name(); });
   expect_error(ErrorCode::moved_from, {}, [] { std::ignore = Texture().spec(); });
   expect_usable(ferry(), target);
@@ -162,14 +166,16 @@ TEST_P(Conformance, AGuardOnTheWrongThreadIsReportedAndLosesNothing) {
     EXPECT_TRUE(scope);
     scope = {};
   }).join();
-  expect_error(ErrorCode::wrong_thread, {"\"strayed\"", "destroyed"}, [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
+  expect_error(ErrorCode::wrong_thread, {"\"strayed\"", "destroyed"},
+               [&] { std::ignore = ferry().begin_cuda(read(buffer)); });
   EXPECT_EQ(buffer.download(), pattern_words(100, 6));
   expect_usable(ferry(), buffer);
 }
 
 TEST_P(Conformance, ForEachRefusesASpanWithNoQueue) {
   Words host(4);
-  expect_error(ErrorCode::invalid_argument, {"ferry.queue"}, [&] { for_each(Span<Word>(host), [](std::size_t /*index*/) {}); });
+  expect_error(ErrorCode::invalid_argument, {"ferry.queue"},
+               [&] { for_each(Span<Word>(host), [](std::size_t /*index*/) {}); });
 }
 
 }  // namespace

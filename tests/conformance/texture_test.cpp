@@ -32,7 +32,8 @@ TEST_P(Conformance, PartialMipChainsCrossBothWays) {
   for (int round = 0; round < 12; ++round) {
     const Format format = std::array{Format::r8, Format::rgba8, Format::rgba32f}.at(round % 3);
     const auto size = [&random] { return between(random, 40, 200); };
-    for (const TextureSpec& spec : {TextureSpec::array(size(), size(), 3, format, 2 + (round % 4)), TextureSpec::cube(size(), format, 2)}) {
+    for (const TextureSpec& spec :
+         {TextureSpec::array(size(), size(), 3, format, 2 + (round % 4)), TextureSpec::cube(size(), format, 2)}) {
       Texture texture(ferry(), spec);
       EXPECT_EQ(texture.spec().levels, spec.levels);
       expect_both_directions(ferry(), texture, random);
@@ -49,9 +50,10 @@ TEST_P(Conformance, TheDeviceReadsWhatGlRendered) {
     const Texture texture(ferry(), {517, 263, format});
     const RenderTarget target(517, 263);
     target.attach(depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, texture.gl_name());
-    const Program program(RenderTarget::triangle,
-                          fmt::format("out {0}vec4 colour; void main() {{ colour = {0}vec4(gl_FragCoord.xyxy / {1}); }}", prefix,
-                                      prefix.empty() ? 600 : 5));
+    const Program program(
+        RenderTarget::triangle,
+        fmt::format("out {0}vec4 colour; void main() {{ colour = {0}vec4(gl_FragCoord.xyxy / {1}); }}", prefix,
+                    prefix.empty() ? 600 : 5));
     program.use();
     if (depth) {
       glEnable(GL_DEPTH_TEST);
@@ -68,7 +70,8 @@ std::vector<Float4> random_points(const TextureSpec& spec, int level, Random& ra
   std::uniform_real_distribution<float> coordinate(spec.shape == Shape::cube ? -1.0F : -0.1F, 1.1F);
   const bool integer = format_info(spec.format).encoding == Encoding::integer;
   const auto along = [&](int size) {
-    return integer ? (static_cast<float>(between(random, 0, size - 1)) + 0.5F) / static_cast<float>(size) : coordinate(random);
+    return integer ? (static_cast<float>(between(random, 0, size - 1)) + 0.5F) / static_cast<float>(size)
+                   : coordinate(random);
   };
   const Extent extent = spec.extent(level);
   std::vector<Float4> points(64);
@@ -87,7 +90,8 @@ layout(local_size_x = 64) in;
 layout(binding = 0) buffer Points {{ vec4 points[]; }};
 layout(binding = 0) uniform {}sampler{} image;
 void main() {{ uint i = gl_LocalInvocationID.x; points[i] = vec4(textureLod(image, points[i].{}, {})); }})",
-                                    glsl_prefix(spec.format), std::array{"2D", "2DArray", "3D", "Cube"}.at(static_cast<int>(spec.shape)),
+                                    glsl_prefix(spec.format),
+                                    std::array{"2D", "2DArray", "3D", "Cube"}.at(static_cast<int>(spec.shape)),
                                     spec.shape == Shape::plane ? "xy" : "xyz", level));
   program.use();
   glBindTextureUnit(0, texture.gl_name());
@@ -114,10 +118,13 @@ void expect_samples_agree(Context& ferry, const TextureSpec& spec, int level, Ra
   const auto seen = by_device.download();
   float worst = 0;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const auto differ = [&](float Float4::*channel) { return std::abs(expected[index].*channel - seen[index].*channel); };
+    const auto differ = [&](float Float4::* channel) {
+      return std::abs(expected[index].*channel - seen[index].*channel);
+    };
     worst = std::max(worst, differ(&Float4::x));
     // GL's compatibility profile spreads depth over three channels.
-    if (spec.format != Format::depth32f) worst = std::max({worst, differ(&Float4::y), differ(&Float4::z), differ(&Float4::w)});
+    if (spec.format != Format::depth32f)
+      worst = std::max({worst, differ(&Float4::y), differ(&Float4::z), differ(&Float4::w)});
   }
   EXPECT_LE(worst, 0.03);  // Texture units weigh with 8 bits, and texels differ by up to 4.
 }
@@ -149,10 +156,12 @@ TEST_P(Conformance, AViewOfTheWrongTypeIsRefusedAndLosesNothing) {
   texture.upload(pattern_words(32, 1));
   expect_error(ErrorCode::type_mismatch, {"\"picture\"", "rgba8", "Vec4<uint8_t>"},
                [&] { ferry().with_cuda(overwrite(texture), [](ImageView<Float4> /*image*/) { ADD_FAILURE(); }); });
-  expect_error(ErrorCode::type_mismatch, {"Shape::plane"},
-               [&] { ferry().with_cuda(overwrite(texture), [](ImageView<UChar4, Shape::cube> /*image*/) { ADD_FAILURE(); }); });
-  expect_error(ErrorCode::invalid_argument, {"level 2"},
-               [&] { ferry().with_cuda(read(texture), [](ImageView<const UChar4> image) { std::ignore = image.level(2); }); });
+  expect_error(ErrorCode::type_mismatch, {"Shape::plane"}, [&] {
+    ferry().with_cuda(overwrite(texture), [](ImageView<UChar4, Shape::cube> /*image*/) { ADD_FAILURE(); });
+  });
+  expect_error(ErrorCode::invalid_argument, {"level 2"}, [&] {
+    ferry().with_cuda(read(texture), [](ImageView<const UChar4> image) { std::ignore = image.level(2); });
+  });
   expect_error(ErrorCode::invalid_argument, {"128 bytes", "has 124"}, [&] { texture.upload(Words(31)); });
   expect_error(ErrorCode::invalid_argument, {"level -1"}, [&] { std::ignore = texture.download<Word>(-1); });
   EXPECT_EQ(texture.download<Word>(), pattern_words(32, 1));

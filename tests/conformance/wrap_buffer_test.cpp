@@ -3,7 +3,9 @@
 namespace glferry::test {
 namespace {
 
-Transport wrapping_transport(const Route& route) { return route.transport == Transport::staged ? Transport::staged : Transport::registered; }
+Transport wrapping_transport(const Route& route) {
+  return route.transport == Transport::staged ? Transport::staged : Transport::registered;
+}
 
 Words seen_by_device(Context& ferry, const Buffer<Word>& buffer) {
   const DeviceWords seen(ferry, buffer.size());
@@ -48,7 +50,8 @@ TEST_P(Conformance, OverwritingRangesKeepsTheRest) {
   const Word b = pattern(1, 1);
   EXPECT_EQ(engine.read(), (Words{5, a, b, a, b, 5, 5, 5, 9, 5, 5, 5}));
 
-  expect_error(ErrorCode::in_use, {"\"across\"", "overlaps", "\"high\""}, [&] { std::ignore = ferry().begin_cuda(read(across), read(low), read(high)); });
+  expect_error(ErrorCode::in_use, {"\"across\"", "overlaps", "\"high\""},
+               [&] { std::ignore = ferry().begin_cuda(read(across), read(low), read(high)); });
   const Scope scope = ferry().begin_cuda(read(low));
   expect_error(ErrorCode::in_use, {"\"high\"", "its GL object"}, [&] { std::ignore = ferry().begin_cuda(read(high)); });
 }
@@ -61,7 +64,8 @@ TEST_P(Conformance, AnEngineMayOrphanItsBufferEachFrame) {
       engine.specify(pattern_words(count, seed));
       EXPECT_TRUE(seen_by_device(ferry(), wrapped) == pattern_words(count, seed)) << count << " " << seed;
       gl().check(engine.name, count, seed);
-      glNamedBufferData(engine.name, static_cast<GLsizeiptr>(count * sizeof(Word)), nullptr, seed % 4 < 2 ? GL_STREAM_DRAW : GL_STATIC_READ);
+      glNamedBufferData(engine.name, static_cast<GLsizeiptr>(count * sizeof(Word)), nullptr,
+                        seed % 4 < 2 ? GL_STREAM_DRAW : GL_STATIC_READ);
       ferry().with_cuda(overwrite(wrapped), [seed](Span<Word> words) { fill(words, seed + 50); });
       gl().check(engine.name, count, seed + 50);
     }
@@ -106,7 +110,8 @@ TEST_P(Conformance, ANewBufferWithADeletedOnesNameIsNeverStale) {
   glFinish();
   const EngineBuffer successor(pattern_words(1000, 2));
   glObjectLabel(GL_BUFFER, successor.name, -1, "namesake");
-  expect_error(ErrorCode::object_changed, {"\"namesake\"", "deleted"}, [&] { std::ignore = ferry().begin_cuda(read(stale)); });
+  expect_error(ErrorCode::object_changed, {"\"namesake\"", "deleted"},
+               [&] { std::ignore = ferry().begin_cuda(read(stale)); });
   EXPECT_TRUE(seen_by_device(ferry(), Buffer<Word>::wrap(ferry(), successor.name)) == pattern_words(1000, 2));
 }
 

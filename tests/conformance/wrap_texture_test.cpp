@@ -22,7 +22,9 @@ TEST_P(Conformance, EveryFormatAndShapeCanBeWrapped) {
   for (const Format format : all_formats()) {
     for (TextureSpec spec : random_specs(format, random)) {
       if (spec.levels == all_levels) spec.levels = 1;
-      const EngineTexture engine(std::array<GLenum, 4>{GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP}.at(static_cast<int>(spec.shape)));
+      const EngineTexture engine(
+          std::array<GLenum, 4>{GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_3D, GL_TEXTURE_CUBE_MAP}.at(
+              static_cast<int>(spec.shape)));
       const GLenum internal_format = format_info(format).gl_internal_format;
       if (spec.shape == Shape::array || spec.shape == Shape::volume) {
         glTextureStorage3D(engine.name, spec.levels, internal_format, spec.width, spec.height, spec.depth);
@@ -126,7 +128,8 @@ TEST_P(Conformance, AnEnginesMultisampledAndDepthTargetsAreRead) {
     Texture wrapped_depth = Texture::wrap_renderbuffer(ferry(), depth.name, "depth");
     EXPECT_EQ(load_as<Word>(ferry(), Texture::wrap_renderbuffer(ferry(), colour.name)), Words(256, 0xff0033ff));
     EXPECT_THAT(load_as<float>(ferry(), wrapped_depth), testing::Each(testing::FloatNear(0.25F, 1e-6F)));
-    expect_error(ErrorCode::unsupported, {"renderbuffer \"depth\"", "only be read"}, [&] { std::ignore = ferry().begin_cuda(overwrite(wrapped_depth)); });
+    expect_error(ErrorCode::unsupported, {"renderbuffer \"depth\"", "only be read"},
+                 [&] { std::ignore = ferry().begin_cuda(overwrite(wrapped_depth)); });
     EXPECT_TRUE(glIsEnabled(GL_SCISSOR_TEST));
     glDisable(GL_SCISSOR_TEST);
   }

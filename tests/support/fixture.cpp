@@ -69,7 +69,7 @@ void Lifetime::SetUp() {
 
 // One instantiation for each route keeps a route's tests together, and so its contexts alive.
 #define INSTANTIATE_ROUTE(name, suite, ...) INSTANTIATE_TEST_SUITE_P(name, suite, testing::Values(Route{__VA_ARGS__}))
-#define INSTANTIATE_CUDA_ROUTES(suite)                                            \
+#define INSTANTIATE_CUDA_ROUTES(suite)                                                  \
   INSTANTIATE_ROUTE(cuda_shared, suite, DeviceChoice::cuda, Transport::shared);         \
   INSTANTIATE_ROUTE(cuda_registered, suite, DeviceChoice::cuda, Transport::registered); \
   INSTANTIATE_ROUTE(cuda_staged, suite, DeviceChoice::cuda, Transport::staged)

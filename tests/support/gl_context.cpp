@@ -14,6 +14,8 @@
 namespace glferry::test {
 namespace {
 
+constexpr const char* software_device = "EGL_MESA_device_software";
+
 /// Of the first device that has `extension` and starts.
 EGLDisplay find_display(std::string_view extension) {
   const auto list = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
@@ -34,7 +36,8 @@ class EglContext final : public GlContext {
   EglContext(EGLDisplay display, const EglContext* share_with) : display_(display) {
     constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
     eglBindAPI(EGL_OPENGL_API);
-    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR, share_with != nullptr ? share_with->context_ : EGL_NO_CONTEXT, version.data());
+    context_ = eglCreateContext(display_, EGL_NO_CONFIG_KHR,
+                                share_with != nullptr ? share_with->context_ : EGL_NO_CONTEXT, version.data());
     if (context_ == EGL_NO_CONTEXT) throw std::runtime_error("EGL made no GL 4.5 context");
   }
   ~EglContext() override {
@@ -44,7 +47,8 @@ class EglContext final : public GlContext {
 
   void make_current() const override {
     eglBindAPI(EGL_OPENGL_API);
-    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) != EGL_TRUE) throw std::runtime_error("eglMakeCurrent failed");
+    if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) != EGL_TRUE)
+      throw std::runtime_error("eglMakeCurrent failed");
   }
   void release() const override { eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT); }
 
@@ -75,19 +79,21 @@ class GlxWindow final : public GlContext {
 }  // namespace
 
 std::unique_ptr<GlContext> GlContext::create(const GlContext* share_with) {
-  const char* choice = std::getenv("GLFERRY_TEST_GL");
+  const char* variable = std::getenv("GLFERRY_TEST_GL");
+  const std::string_view choice = variable != nullptr ? variable : "";
   std::unique_ptr<GlContext> context;
-  if (choice != nullptr && std::string_view(choice) == "glx") {
+  if (choice == "glx") {
     context = std::make_unique<GlxWindow>(static_cast<const GlxWindow*>(share_with));
   } else {
-    context = std::make_unique<EglContext>(find_display(""), static_cast<const EglContext*>(share_with));
+    context = std::make_unique<EglContext>(find_display(choice == "software" ? software_device : ""),
+                                           static_cast<const EglContext*>(share_with));
   }
   context->make_current();
   return context;
 }
 
 std::unique_ptr<GlContext> GlContext::create_in_software() {
-  EGLDisplay display = find_display("EGL_MESA_device_software");
+  EGLDisplay display = find_display(software_device);
   if (display == EGL_NO_DISPLAY) return nullptr;
   auto context = std::make_unique<EglContext>(display, nullptr);
   context->make_current();

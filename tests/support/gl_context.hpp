@@ -9,7 +9,8 @@
 namespace glferry::test {
 
 /// A GL context of the test's own, as a program would have. `GLFERRY_TEST_GL=glx` makes it a GLX
-/// window with the compatibility profile; otherwise it is a surfaceless EGL core context.
+/// window with the compatibility profile, and `software` puts it on Mesa beside whatever CUDA there is.
+/// Otherwise it is a surfaceless EGL core context.
 class GlContext {
  public:
   /// It is current afterwards.

@@ -17,7 +17,8 @@ layout(binding = 1) buffer Wrong { uint wrong; };
 layout(binding = 0) uniform usampler2D image;
 void main() {
   uint i = gl_GlobalInvocationID.x;
-  if (i < count) {)" + statement + "}}";
+  if (i < count) {)" +
+         statement + "}}";
 }
 
 GLsizeiptr bytes_of(const Words& words) { return static_cast<GLsizeiptr>(words.size() * sizeof(Word)); }
@@ -61,7 +62,9 @@ EngineBuffer::EngineBuffer(const Words& words) {
   specify(words);
 }
 
-void EngineBuffer::specify(const Words& words) const { glNamedBufferData(name, bytes_of(words), words.data(), GL_DYNAMIC_DRAW); }
+void EngineBuffer::specify(const Words& words) const {
+  glNamedBufferData(name, bytes_of(words), words.data(), GL_DYNAMIC_DRAW);
+}
 
 Words EngineBuffer::read() const {
   GLint bytes = 0;
@@ -75,7 +78,8 @@ Words EngineBuffer::read() const {
 GlWork::GlWork()
     : fill_(for_each_word("words[i] = pattern(i, seed);")),
       check_(for_each_word("if (words[i] != pattern(i, seed)) atomicAdd(wrong, 1u);")),
-      check_texture_(for_each_word("if (texelFetch(image, ivec2(i % width, i / width), 0).r != pattern(i, seed)) atomicAdd(wrong, 1u);")) {}
+      check_texture_(for_each_word(
+          "if (texelFetch(image, ivec2(i % width, i / width), 0).r != pattern(i, seed)) atomicAdd(wrong, 1u);")) {}
 
 void GlWork::dispatch(const Program& program, std::size_t count, Word seed) const {
   program.use();

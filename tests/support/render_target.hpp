@@ -22,7 +22,9 @@ class RenderTarget {
     glDeleteVertexArrays(1, &vertex_array);
   }
 
-  void attach(GLenum attachment, GLuint texture) const { glNamedFramebufferTexture(framebuffer, attachment, texture, 0); }
+  void attach(GLenum attachment, GLuint texture) const {
+    glNamedFramebufferTexture(framebuffer, attachment, texture, 0);
+  }
 
   /// A slanted triangle over part of the target, so that cleared and drawn texels both remain.
   static constexpr const char* triangle = R"(

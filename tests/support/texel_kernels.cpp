@@ -42,7 +42,8 @@ struct Request {
 template <class Texel, Shape S>
 void run(const Request& request) {
   const auto image = request.scope.view<ImageView<Texel, S>>(request.texture).level(request.level);
-  const std::size_t count = request.job == TexelJob::sample ? request.data.size() / sizeof(Float4) : image.extent().count();
+  const std::size_t count =
+      request.job == TexelJob::sample ? request.data.size() / sizeof(Float4) : image.extent().count();
   for_each(image.queue(), count, Job<Texel, S>{image, request.job, request.data.data()});
 }
 

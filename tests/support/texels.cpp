@@ -18,7 +18,8 @@ Word random_scalar(Format format, const FormatInfo& info, Random& random) {
   // Each small float gets an exponent of 14 or 15.
   if (info.encoding == Encoding::r11f_g11f_b10f) return (bits & 0x0fc3f87fU) | 0x701c0380U;
   if (info.encoding == Encoding::normalized && info.scalar == Scalar::i8) return (bits & 0xffU) == 0x80U ? 0 : bits;
-  if (info.encoding == Encoding::normalized && info.scalar == Scalar::i16) return (bits & 0xffffU) == 0x8000U ? 0 : bits;
+  if (info.encoding == Encoding::normalized && info.scalar == Scalar::i16)
+    return (bits & 0xffffU) == 0x8000U ? 0 : bits;
   return bits;
 }
 
@@ -32,11 +33,12 @@ std::vector<Format> all_formats() {
 
 std::vector<TextureSpec> random_specs(Format format, Random& random) {
   const auto size = [&random](int most) { return between(random, 1, most); };
-  std::vector specs{TextureSpec{size(300), size(300), format}, TextureSpec::array(size(150), size(150), size(5), format),
-                    TextureSpec::cube(size(100), format)};
+  std::vector specs{TextureSpec{size(300), size(300), format},
+                    TextureSpec::array(size(150), size(150), size(5), format), TextureSpec::cube(size(100), format)};
   if (format != Format::depth32f) specs.push_back(TextureSpec::volume(size(70), size(70), size(40), format));
   for (TextureSpec& spec : specs) {
-    const auto longest = static_cast<unsigned>(std::max({spec.width, spec.height, spec.shape == Shape::volume ? spec.depth : 1}));
+    const auto longest =
+        static_cast<unsigned>(std::max({spec.width, spec.height, spec.shape == Shape::volume ? spec.depth : 1}));
     const int kind = between(random, 0, 2);
     spec.levels = kind == 0 ? 1 : all_levels;
     if (kind == 2) spec.levels = size(static_cast<int>(std::bit_width(longest)));
@@ -45,8 +47,8 @@ std::vector<TextureSpec> random_specs(Format format, Random& random) {
 }
 
 std::string describe(const TextureSpec& spec) {
-  return fmt::format("{} shape {}, {} x {} x {}, {} levels", format_info(spec.format).name, static_cast<int>(spec.shape), spec.width,
-                     spec.height, spec.depth, spec.levels);
+  return fmt::format("{} shape {}, {} x {} x {}, {} levels", format_info(spec.format).name,
+                     static_cast<int>(spec.shape), spec.width, spec.height, spec.depth, spec.levels);
 }
 
 Bytes random_texels(Format format, std::size_t count, Random& random) {
@@ -69,7 +71,8 @@ void store_levels(Context& ferry, Texture& texture, const std::vector<Bytes>& le
     uses.push_back(read_write(sources.back()));
   }
   ferry.with_cuda({}, uses, [&](const Scope& scope) {
-    for (int level = 0; const auto& source : sources) run_on_texture(scope, texture, level++, TexelJob::store, scope.write(source));
+    for (int level = 0; const auto& source : sources)
+      run_on_texture(scope, texture, level++, TexelJob::store, scope.write(source));
   });
 }
 
@@ -86,7 +89,8 @@ void expect_both_directions(Context& ferry, Texture& texture, Random& random) {
   SCOPED_TRACE(describe(spec));
   const auto random_levels = [&] {
     std::vector<Bytes> levels(spec.levels);
-    for (int level = 0; level < spec.levels; ++level) levels[level] = random_texels(spec.format, spec.extent(level).count(), random);
+    for (int level = 0; level < spec.levels; ++level)
+      levels[level] = random_texels(spec.format, spec.extent(level).count(), random);
     return levels;
   };
 

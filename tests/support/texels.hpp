@@ -11,7 +11,9 @@ namespace glferry::test {
 using Bytes = std::vector<std::byte>;
 using Random = std::mt19937;
 
-[[nodiscard]] inline int between(Random& random, int low, int high) { return std::uniform_int_distribution(low, high)(random); }
+[[nodiscard]] inline int between(Random& random, int low, int high) {
+  return std::uniform_int_distribution(low, high)(random);
+}
 
 [[nodiscard]] std::vector<Format> all_formats();
 /// Every shape that GL allows for the format, at random sizes and with a random number of levels.

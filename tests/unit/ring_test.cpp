@@ -14,7 +14,8 @@ using Outcome = Ring::Outcome;
 /// Both ends and a GPU that finishes their work in any order, moved at random.
 class Model : public Ring::Progress {
  public:
-  Model(int slots, Policy policy, unsigned seed) : slots_(slots), policy_(policy), ring_(slots, policy), random_(seed) {}
+  Model(int slots, Policy policy, unsigned seed)
+      : slots_(slots), policy_(policy), ring_(slots, policy), random_(seed) {}
 
   [[nodiscard]] bool written(int slot) const override { return slots_.at(slot).written; }
   [[nodiscard]] bool read(int slot) const override { return slots_.at(slot).read; }
@@ -70,7 +71,8 @@ class Model : public Ring::Progress {
     if (claim.outcome != Outcome::granted) return claim.outcome;
     const Slot& slot = slots_.at(claim.slot);
     EXPECT_EQ(slot.contents, ring_.number(claim.slot));
-    EXPECT_TRUE(policy_ == Policy::latest_frame ? slot.written && slot.contents >= next_expected_ : slot.contents == next_expected_);
+    EXPECT_TRUE(policy_ == Policy::latest_frame ? slot.written && slot.contents >= next_expected_
+                                                : slot.contents == next_expected_);
     next_expected_ = slot.contents + 1;
     held_.push_back(claim.slot);
     return claim.outcome;
@@ -97,7 +99,8 @@ TEST(Ring, KeepsItsPromisesUnderRandomSchedules) {
   for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     const bool latest = seed % 2 == 0;
-    Model model(static_cast<int>(seed / 2 % 6) + (latest ? 3 : 1), latest ? Policy::latest_frame : Policy::every_frame, seed);
+    Model model(static_cast<int>(seed / 2 % 6) + (latest ? 3 : 1), latest ? Policy::latest_frame : Policy::every_frame,
+                seed);
     for (int step = 0; step < 1000; ++step) model.step();
     model.expect_the_last_frame_arrives();
   }

@@ -18,7 +18,8 @@ class Loop {
  public:
   using Run = void (*)(const void*, std::size_t, std::size_t);
 
-  Loop(std::size_t count, std::size_t part, Run run, const void* job) : count_(count), part_(part), run_(run), job_(job) {}
+  Loop(std::size_t count, std::size_t part, Run run, const void* job)
+      : count_(count), part_(part), run_(run), job_(job) {}
 
   void take_parts() {
     for (std::size_t begin = next_.fetch_add(part_); begin < count_ && !failed_; begin = next_.fetch_add(part_)) {
@@ -71,7 +72,7 @@ class Helpers {
  private:
   [[noreturn]] void serve() {
     std::unique_lock lock(mutex_);
-    for (unsigned long served = 0;; ) {
+    for (unsigned long served = 0;;) {
       started_.wait(lock, [&] { return loop_ != nullptr && generation_ != served; });
       served = generation_;
       Loop* loop = loop_;

@@ -125,7 +125,8 @@ void CudaContext::check(CUresult result, const char* doing) const {
 }
 
 bool CudaContext::lost() const noexcept {
-  return fault_ != CUDA_SUCCESS || (attempt(&Driver::cuStreamQuery, idle_stream_) != CUDA_SUCCESS && fault_ != CUDA_SUCCESS);
+  return fault_ != CUDA_SUCCESS ||
+         (attempt(&Driver::cuStreamQuery, idle_stream_) != CUDA_SUCCESS && fault_ != CUDA_SUCCESS);
 }
 
 std::string CudaContext::describe_context(CUcontext context) const {
@@ -135,7 +136,8 @@ std::string CudaContext::describe_context(CUcontext context) const {
   const CUresult result = driver_.cuCtxGetDevice(&device);
   driver_.cuCtxPopCurrent(&popped);
   if (result != CUDA_SUCCESS) return "a destroyed context";
-  return fmt::format("context {} of device {} ({})", fmt::ptr(context), device, cuda_device_facts(driver_, device).name);
+  return fmt::format("context {} of device {} ({})", fmt::ptr(context), device,
+                     cuda_device_facts(driver_, device).name);
 }
 
 void CudaContext::check_owns(NativeStream stream) const {
@@ -150,12 +152,14 @@ void CudaContext::check_owns(NativeStream stream) const {
   if (owner == facts_.context) return;
 
   check(noting_faults(status()), "go on");
-  const std::string select = primary_ ? fmt::format("cudaSetDevice({})", facts_.ordinal) : "cuCtxSetCurrent(ferry.cuda_context())";
-  throw Failure(ErrorCode::wrong_device,
-                fmt::format("The {}stream belongs to {}, and glferry works in {}.", is_default_stream(stream) ? "default " : "",
-                            owner != nullptr ? describe_context(owner) : "the primary context of device 0",
-                            describe_context(facts_.context)),
-                fmt::format("Call {} on this thread, before creating or using streams.", select));
+  const std::string select =
+      primary_ ? fmt::format("cudaSetDevice({})", facts_.ordinal) : "cuCtxSetCurrent(ferry.cuda_context())";
+  throw Failure(
+      ErrorCode::wrong_device,
+      fmt::format("The {}stream belongs to {}, and glferry works in {}.", is_default_stream(stream) ? "default " : "",
+                  owner != nullptr ? describe_context(owner) : "the primary context of device 0",
+                  describe_context(facts_.context)),
+      fmt::format("Call {} on this thread, before creating or using streams.", select));
 }
 
 }  // namespace glferry::detail

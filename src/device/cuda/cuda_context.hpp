@@ -28,20 +28,20 @@ class CudaContext : Immovable {
 
   /// Calls a driver function in this context, and returns its result.
   template <class Function, class... Arguments>
-  [[nodiscard]] CUresult attempt(Function Driver::*function, Arguments... arguments) const noexcept {
+  [[nodiscard]] CUresult attempt(Function Driver::* function, Arguments... arguments) const noexcept {
     const Activation active(*this);
     return noting_faults(active.result() == CUDA_SUCCESS ? (driver_.*function)(arguments...) : active.result());
   }
 
   /// The same, but it throws. `doing` completes "CUDA could not ...".
   template <class Function, class... Arguments>
-  void call(const char* doing, Function Driver::*function, Arguments... arguments) const {
+  void call(const char* doing, Function Driver::* function, Arguments... arguments) const {
     check(attempt(function, arguments...), doing);
   }
 
   /// For clean-up, whose failure no one can act on.
   template <class Function, class... Arguments>
-  void release(Function Driver::*function, Arguments... arguments) const noexcept {
+  void release(Function Driver::* function, Arguments... arguments) const noexcept {
     static_cast<void>(attempt(function, arguments...));
   }
 

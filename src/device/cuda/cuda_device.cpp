@@ -22,7 +22,9 @@ class CudaEvent final : public Event {
   [[nodiscard]] CUevent get() const { return event_.get(); }
 
   void record(NativeStream stream) override { cuda_.call("record an event", &Driver::cuEventRecord, get(), stream); }
-  void hold(NativeStream stream) const override { cuda_.call("order a stream", &Driver::cuStreamWaitEvent, stream, get(), 0U); }
+  void hold(NativeStream stream) const override {
+    cuda_.call("order a stream", &Driver::cuStreamWaitEvent, stream, get(), 0U);
+  }
   void wait() const override { cuda_.call("wait for an event", &Driver::cuEventSynchronize, get()); }
 
   [[nodiscard]] bool passed() const override {
@@ -43,8 +45,12 @@ class BufferReplica final : public Replica {
       : device_(device), host_(host), data_(device.allocate(bytes)) {}
 
   [[nodiscard]] ComputeMemory memory() const override { return {data_.get(), {}}; }
-  void load_from_host(ByteRange part, NativeStream stream) override { device_.copy(data_.get() + part.offset, host_ + part.offset, part.size, stream); }
-  void store_to_host(ByteRange part, NativeStream stream) override { device_.copy(host_ + part.offset, data_.get() + part.offset, part.size, stream); }
+  void load_from_host(ByteRange part, NativeStream stream) override {
+    device_.copy(data_.get() + part.offset, host_ + part.offset, part.size, stream);
+  }
+  void store_to_host(ByteRange part, NativeStream stream) override {
+    device_.copy(host_ + part.offset, data_.get() + part.offset, part.size, stream);
+  }
 
  private:
   ComputeDevice& device_;
@@ -65,14 +71,16 @@ PointerFacts pointer_facts(const CudaContext& cuda, const void* data) {
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                         CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   std::array<void*, 4> values{&facts.memory_type, &facts.ordinal, &facts.start, &facts.bytes};
-  cuda.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(), values.data(),
-            device_address(data));
+  cuda.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(),
+            values.data(), device_address(data));
   return facts;
 }
 
 }  // namespace
 
-std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus) { return std::make_unique<CudaDevice>(gpus); }
+std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus) {
+  return std::make_unique<CudaDevice>(gpus);
+}
 
 Allocation CudaDevice::allocate(std::size_t bytes) {
   CUdeviceptr address = 0;
@@ -107,7 +115,9 @@ OwnedStream CudaDevice::create_stream() {
   return cuda_.own(stream, &Driver::cuStreamDestroy);
 }
 
-void CudaDevice::synchronize(NativeStream stream) { cuda_.call("wait for a stream", &Driver::cuStreamSynchronize, stream); }
+void CudaDevice::synchronize(NativeStream stream) {
+  cuda_.call("wait for a stream", &Driver::cuStreamSynchronize, stream);
+}
 
 void CudaDevice::hold_all_streams(NativeStream stream, Event& scratch) {
   if (cuda_.driver().cuCtxWaitEvent == nullptr) {
@@ -132,21 +142,24 @@ void CudaDevice::copy(void* target, const void* source, std::size_t bytes, Nativ
 }
 
 void CudaDevice::fill(void* target, std::byte value, std::size_t bytes, NativeStream stream) {
-  cuda_.call("fill memory", &Driver::cuMemsetD8Async, device_address(target), static_cast<unsigned char>(value), bytes, stream);
+  cuda_.call("fill memory", &Driver::cuMemsetD8Async, device_address(target), static_cast<unsigned char>(value), bytes,
+             stream);
 }
 
 void CudaDevice::write_image(const ImageLevel& target, const TextureSpec& spec, Extent extent, const void* source,
                              NativeStream stream) {
   const std::size_t texel_bytes = format_info(spec.format).texel_bytes;
   const PointerFacts memory = pointer_facts(cuda_, source);
-  if (memory.memory_type != CU_MEMORYTYPE_DEVICE || memory.ordinal != facts().ordinal || device_address(source) % texel_bytes != 0) {
+  if (memory.memory_type != CU_MEMORYTYPE_DEVICE || memory.ordinal != facts().ordinal ||
+      device_address(source) % texel_bytes != 0) {
     copy_to_array(cuda_, target, spec, extent, source, stream);
     return;
   }
   // From device memory a kernel is several times faster than the copy engine.
   constexpr LaunchSize block{32, 8};
   const LaunchSize grid{(static_cast<unsigned>(extent.width) + block.x - 1) / block.x,
-                        (static_cast<unsigned>(extent.height) + block.y - 1) / block.y, static_cast<unsigned>(extent.depth)};
+                        (static_cast<unsigned>(extent.height) + block.y - 1) / block.y,
+                        static_cast<unsigned>(extent.depth)};
   launch({&glferry_write_image_fat_binary, "write_image"}, grid, block, stream, target, spec.shape, extent,
          static_cast<int>(texel_bytes), source);
 }
@@ -180,7 +193,8 @@ void CudaDevice::check_not_capturing(NativeStream stream) {
   const CUresult result = cuda_.attempt(&Driver::cuStreamIsCapturing, stream, &status);
   // The legacy stream gives this error while a stream that it synchronises with is capturing.
   if (status != CU_STREAM_CAPTURE_STATUS_NONE || result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {
-    throw Failure(ErrorCode::stream_capturing, "The stream is being captured into a graph, and a hand-over cannot be replayed.",
+    throw Failure(ErrorCode::stream_capturing,
+                  "The stream is being captured into a graph, and a hand-over cannot be replayed.",
                   "Begin and end the capture on one side of the hand-over. Launching a graph inside a scope is fine.");
   }
   cuda_.check(result, "query the stream");
@@ -196,7 +210,9 @@ void CudaDevice::check_memory(const void* data, std::size_t bytes) {
   }
 }
 
-int CudaDevice::caller_error(const CallerRuntime& runtime) { return runtime.peek_error != nullptr ? runtime.peek_error() : 0; }
+int CudaDevice::caller_error(const CallerRuntime& runtime) {
+  return runtime.peek_error != nullptr ? runtime.peek_error() : 0;
+}
 
 void CudaDevice::check_caller_error(const CallerRuntime& runtime, int before) {
   const int error = caller_error(runtime);
@@ -204,10 +220,11 @@ void CudaDevice::check_caller_error(const CallerRuntime& runtime, int before) {
   if (is_fault(error)) cuda_.check(cuda_.noting_faults(static_cast<CUresult>(error)), "run a kernel");
   // The exception reports it. Left in place, it would hide the next refusal of its kind.
   if (before == CUDA_SUCCESS) runtime.take_error();
-  throw Failure(ErrorCode::launch_refused,
-                fmt::format("CUDA refused a kernel launch or another call after the hand-over: {} (error {}).",
-                            runtime.describe_error(error), error),
-                "Check the grid and block sizes, the shared memory, the stream, and the GPUs that the kernel was built for.");
+  throw Failure(
+      ErrorCode::launch_refused,
+      fmt::format("CUDA refused a kernel launch or another call after the hand-over: {} (error {}).",
+                  runtime.describe_error(error), error),
+      "Check the grid and block sizes, the shared memory, the stream, and the GPUs that the kernel was built for.");
 }
 
 }  // namespace glferry::detail

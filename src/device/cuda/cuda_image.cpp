@@ -70,9 +70,9 @@ class ImageReplica final : public Replica {
 
 CUDA_ARRAY3D_DESCRIPTOR array_descriptor(const TextureSpec& spec) {
   // In the order of `Scalar`.
-  constexpr std::array formats{CU_AD_FORMAT_UNSIGNED_INT8,  CU_AD_FORMAT_SIGNED_INT8,  CU_AD_FORMAT_UNSIGNED_INT16,
-                               CU_AD_FORMAT_SIGNED_INT16,   CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32,
-                               CU_AD_FORMAT_HALF,           CU_AD_FORMAT_FLOAT};
+  constexpr std::array formats{CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_SIGNED_INT8,    CU_AD_FORMAT_UNSIGNED_INT16,
+                               CU_AD_FORMAT_SIGNED_INT16,  CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32,
+                               CU_AD_FORMAT_HALF,          CU_AD_FORMAT_FLOAT};
   const FormatInfo& info = format_info(spec.format);
   unsigned flags = CUDA_ARRAY3D_SURFACE_LDST;
   if (spec.shape == Shape::array) flags |= CUDA_ARRAY3D_LAYERED;

@@ -31,6 +31,7 @@ void copy_to_array(const CudaContext& cuda, const ImageLevel& target, const Text
 void copy_from_array(const CudaContext& cuda, void* target, const ImageLevel& source, const TextureSpec& spec,
                      NativeStream stream);
 
-[[nodiscard]] std::unique_ptr<Replica> make_image_replica(const CudaContext& cuda, const TextureSpec& spec, std::byte* host);
+[[nodiscard]] std::unique_ptr<Replica> make_image_replica(const CudaContext& cuda, const TextureSpec& spec,
+                                                          std::byte* host);
 
 }  // namespace glferry::detail

@@ -11,7 +11,8 @@ namespace glferry::detail {
 namespace {
 
 Failure no_cuda(std::string cause, std::string_view fix) {
-  return {ErrorCode::no_device, std::move(cause), fmt::format("{} To run without CUDA, ask for DeviceChoice::any.", fix)};
+  return {ErrorCode::no_device, std::move(cause),
+          fmt::format("{} To run without CUDA, ask for DeviceChoice::any.", fix)};
 }
 
 Driver load_driver() {

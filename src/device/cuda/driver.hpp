@@ -13,12 +13,12 @@
   X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuCtxPopCurrent) X(cuCtxPushCurrent) X(cuCtxSynchronize) \
   X(cuDestroyExternalMemory) X(cuDestroyExternalSemaphore) X(cuDeviceGet) X(cuDeviceGetCount) \
   X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRelease) \
-  X(cuDevicePrimaryCtxRetain) X(cuDriverGetVersion) X(cuEventCreate) X(cuEventDestroy) X(cuEventQuery) \
+  X(cuDevicePrimaryCtxRetain) X(cuEventCreate) X(cuEventDestroy) X(cuEventQuery) \
   X(cuEventRecord) X(cuEventSynchronize) X(cuExternalMemoryGetMappedBuffer) \
   X(cuExternalMemoryGetMappedMipmappedArray) X(cuGetErrorName) X(cuGetErrorString) \
   X(cuGraphicsGLRegisterBuffer) X(cuGraphicsGLRegisterImage) X(cuGraphicsMapResources) \
   X(cuGraphicsResourceGetMappedMipmappedArray) X(cuGraphicsResourceGetMappedPointer) \
-  X(cuGraphicsResourceSetMapFlags) X(cuGraphicsSubResourceGetMappedArray) X(cuGraphicsUnmapResources) \
+  X(cuGraphicsResourceSetMapFlags) X(cuGraphicsUnmapResources) \
   X(cuGraphicsUnregisterResource) X(cuImportExternalMemory) X(cuImportExternalSemaphore) X(cuInit) \
   X(cuLaunchKernel) X(cuMemAlloc) X(cuMemFree) X(cuMemFreeHost) X(cuMemGetInfo) X(cuMemHostAlloc) \
   X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemcpy3DAsync) X(cuMemcpyAsync) X(cuMemsetD8Async) \

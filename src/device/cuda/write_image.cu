@@ -15,7 +15,8 @@ __device__ void write_words(const ImageLevel& target, Shape shape, Extent extent
 
 }  // namespace
 
-extern "C" __global__ void write_image(ImageLevel target, Shape shape, Extent extent, int texel_bytes, const void* source) {
+extern "C" __global__ void write_image(ImageLevel target, Shape shape, Extent extent, int texel_bytes,
+                                       const void* source) {
   switch (texel_bytes) {
     case 1: write_words<unsigned char>(target, shape, extent, source); break;
     case 2: write_words<unsigned short>(target, shape, extent, source); break;

@@ -53,9 +53,9 @@ class RegisteredLane final : public EventLane {
     }
     if (resources_.empty()) return;
     // An unmap behind a kernel that then faults would leave GL waiting, and nothing could free it.
-    wait_until_idle();
-    cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()), resources_.data(),
-               stream_after_return(batch));
+    wait_for_return();
+    cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()),
+               resources_.data(), stream_after_return(batch));
   }
 
  private:
@@ -64,12 +64,15 @@ class RegisteredLane final : public EventLane {
     resources_.clear();
     for (const Transfer& transfer : transfers) {
       const RegisteredStorage& storage = registered(transfer);
-      if (storage.registration().request(storage.map_flags(transfer.access))) resources_.push_back(storage.registration().resource());
+      if (storage.registration().request(storage.map_flags(transfer.access)))
+        resources_.push_back(storage.registration().resource());
     }
     for (const Transfer& transfer : transfers) registered(transfer).registration().prepare_map();
-    cuda_.call("map GL objects", &Driver::cuGraphicsMapResources, static_cast<unsigned>(resources_.size()), resources_.data(), stream);
+    cuda_.call("map GL objects", &Driver::cuGraphicsMapResources, static_cast<unsigned>(resources_.size()),
+               resources_.data(), stream);
     for (const Transfer& transfer : transfers) registered(transfer).registration().set_mapped(true);
-    for (const Transfer& transfer : transfers) registered(transfer).registration().locate(transfer.storage->spec(), stream);
+    for (const Transfer& transfer : transfers)
+      registered(transfer).registration().locate(transfer.storage->spec(), stream);
   }
 
   const CudaContext& cuda_;
@@ -89,7 +92,8 @@ class RegisteredBackend final : public Backend {
     if (spec.texture.shape == Shape::cube) return false;  // CUDA maps its faces as separate arrays.
     const FormatInfo& info = format_info(spec.texture.format);
     if (info.encoding == Encoding::normalized) return info.scalar == Scalar::u8 || info.scalar == Scalar::u16;
-    return info.encoding == Encoding::integer || (info.encoding == Encoding::floating && spec.texture.format != Format::depth32f);
+    return info.encoding == Encoding::integer ||
+           (info.encoding == Encoding::floating && spec.texture.format != Format::depth32f);
   }
 
   std::unique_ptr<Storage> allocate(const ObjectSpec& spec) override {

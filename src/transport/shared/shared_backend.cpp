@@ -3,6 +3,7 @@
 #include "device/cuda/cuda_device.hpp"
 #include "support/backoff.hpp"
 #include "support/failure.hpp"
+#include "transport/shared/readback_caches.hpp"
 #include "transport/shared/shared_storage.hpp"
 #include "transport/shared/watchdog.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 class SharedLane final : public Lane {
  public:
   SharedLane(const Drivers& drivers, Watchdog& watchdog)
-      : gl_(drivers.gl), watchdog_(watchdog), from_gl_(drivers), from_cuda_(drivers) {
+      : gl_(drivers.gl), watchdog_(watchdog), from_gl_(drivers), from_cuda_(drivers), caches_(drivers.gl) {
     watchdog.watch(from_cuda_);
   }
 
@@ -26,6 +27,7 @@ class SharedLane final : public Lane {
   void gl_release(const Batch& batch) override {
     // A context that only shares objects with the last one has not waited for what that one did.
     if (last_gl_context_ != gl_.current_handle()) gl_acquire({});
+    caches_.before_release(batch);
     from_gl_.signal_from_gl(barriers_for(batch));
     last_release_ = &from_gl_;
   }
@@ -41,6 +43,7 @@ class SharedLane final : public Lane {
 
   void gl_acquire(const Batch& batch) override {
     if (last_release_ != nullptr) last_release_->wait_in_gl(barriers_for(batch));
+    caches_.after_acquire(batch);
     last_gl_context_ = gl_.current_handle();
   }
 
@@ -51,7 +54,8 @@ class SharedLane final : public Lane {
     barriers_.buffers.clear();
     barriers_.textures.clear();
     for (const Transfer& transfer : batch.transfers) {
-      (transfer.storage->spec().is_texture ? barriers_.textures : barriers_.buffers).push_back(transfer.storage->gl_name());
+      (transfer.storage->spec().is_texture ? barriers_.textures : barriers_.buffers)
+          .push_back(transfer.storage->gl_name());
     }
     barriers_.layouts.resize(barriers_.textures.size(), GL_LAYOUT_GENERAL_EXT);
     return barriers_;
@@ -64,11 +68,13 @@ class SharedLane final : public Lane {
   Timeline* last_release_ = nullptr;
   void* last_gl_context_ = nullptr;
   GlBarriers barriers_;
+  ReadbackCaches caches_;
 };
 
 class SharedBackend final : public Backend {
  public:
-  SharedBackend(Gl& gl, const CudaContext& cuda, const Uuid& gpu) : vulkan_(gl, gpu), drivers_{vulkan_, cuda, gl}, watchdog_(cuda) {}
+  SharedBackend(Gl& gl, const CudaContext& cuda, const Uuid& gpu)
+      : vulkan_(gl, gpu), drivers_{vulkan_, cuda, gl}, watchdog_(cuda) {}
 
   [[nodiscard]] Transport kind() const noexcept override { return Transport::shared; }
   [[nodiscard]] bool allocates_with_gl() const noexcept override { return false; }
@@ -98,12 +104,15 @@ class SharedBackend final : public Backend {
 
 std::unique_ptr<Backend> open_shared_backend(Gl& gl, ComputeDevice& device) {
   // Timelines and not binary semaphores, because only they can be signalled from the host after a fault.
-  for (const char* needed : {"GL_EXT_memory_object_fd", "GL_EXT_semaphore_fd", "GL_NV_timeline_semaphore", "GL_NV_draw_vulkan_image"}) {
+  for (const char* needed : {"GL_EXT_memory_object_fd", "GL_EXT_semaphore_fd", "GL_NV_timeline_semaphore",
+                             "GL_NV_draw_vulkan_image", "GL_NV_shader_buffer_load", "GL_ARB_shader_image_load_store"}) {
     if (!gl.facts().has(needed)) {
-      throw Failure(ErrorCode::unsupported, fmt::format("The GL driver lacks {}.", needed), "Update the NVIDIA driver.");
+      throw Failure(ErrorCode::unsupported, fmt::format("The GL driver lacks {}.", needed),
+                    "Update the NVIDIA driver.");
     }
   }
-  return std::make_unique<SharedBackend>(gl, static_cast<CudaDevice&>(device).context(), device.facts().gpu.value_or(Uuid{}));
+  return std::make_unique<SharedBackend>(gl, static_cast<CudaDevice&>(device).context(),
+                                         device.facts().gpu.value_or(Uuid{}));
 }
 
 }  // namespace glferry::detail

@@ -22,7 +22,8 @@ GLsizeiptr size_of(ByteRange part) { return static_cast<GLsizeiptr>(part.size); 
 /// GL copies to and from ordinary host memory, and is done with it on return. It works everywhere.
 class PlainLink final : public HostLink {
  public:
-  PlainLink(Gl& gl, const ObjectSpec& spec, const Borrowed& borrowed, Allocation host) : HostLink(gl, spec, borrowed, std::move(host)) {}
+  PlainLink(Gl& gl, const ObjectSpec& spec, const Borrowed& borrowed, Allocation host)
+      : HostLink(gl, spec, borrowed, std::move(host)) {}
 
   GlFence download(ByteRange part) override {
     if (spec_.is_texture) {
@@ -54,7 +55,8 @@ class PinnedMappingLink final : public HostLink {
     if (spec_.is_texture) {
       download_levels(gl_, gl_name(), spec_.texture, Pixels{staging_.get()});
     } else {
-      gl_.CopyNamedBufferSubData(gl_name(), staging_.get(), offset_in_gl(part), static_cast<GLintptr>(part.offset), size_of(part));
+      gl_.CopyNamedBufferSubData(gl_name(), staging_.get(), offset_in_gl(part), static_cast<GLintptr>(part.offset),
+                                 size_of(part));
     }
     return GlFence(gl_);
   }
@@ -63,7 +65,8 @@ class PinnedMappingLink final : public HostLink {
     if (spec_.is_texture) {
       upload_levels(gl_, gl_name(), spec_.texture, Pixels{staging_.get()});
     } else {
-      gl_.CopyNamedBufferSubData(staging_.get(), gl_name(), static_cast<GLintptr>(part.offset), offset_in_gl(part), size_of(part));
+      gl_.CopyNamedBufferSubData(staging_.get(), gl_name(), static_cast<GLintptr>(part.offset), offset_in_gl(part),
+                                 size_of(part));
     }
     return GlFence(gl_);
   }
@@ -104,13 +107,15 @@ class SoftwareBufferLink final : public HostLink {
   }
 };
 
-std::unique_ptr<HostLink> try_pinned_mapping(Gl& gl, ComputeDevice& device, const ObjectSpec& spec, const Borrowed& borrowed) {
+std::unique_ptr<HostLink> try_pinned_mapping(Gl& gl, ComputeDevice& device, const ObjectSpec& spec,
+                                             const Borrowed& borrowed) {
   const std::size_t bytes = total_bytes(spec);
   GlObject staging = create_buffer(gl, bytes, lasting_map | GL_CLIENT_STORAGE_BIT);
   void* address = gl.MapNamedBufferRange(staging.get(), 0, static_cast<GLsizeiptr>(bytes), lasting_map);
   if (address == nullptr) gl.forget_out_of_memory();
   Allocation pinned = address != nullptr ? device.pin(static_cast<std::byte*>(address), bytes) : nullptr;
-  return pinned ? std::make_unique<PinnedMappingLink>(gl, spec, borrowed, std::move(staging), std::move(pinned)) : nullptr;
+  return pinned ? std::make_unique<PinnedMappingLink>(gl, spec, borrowed, std::move(staging), std::move(pinned))
+                : nullptr;
 }
 
 }  // namespace
@@ -121,9 +126,12 @@ void HostLink::attach_gl() {
 
 // A mapping goes with its GL context, maybe while a sender on another thread writes it. NVIDIA's are
 // pages that stay pinned. Mesa's can be heap memory, and the CPU device would touch either.
-bool links_through_mappings(const Gl& gl, const ComputeDevice& device) { return gl.facts().is_nvidia() && device.facts().gpu.has_value(); }
+bool links_through_mappings(const Gl& gl, const ComputeDevice& device) {
+  return gl.facts().is_nvidia() && device.facts().gpu.has_value();
+}
 
-std::unique_ptr<HostLink> link_to_host(Gl& gl, ComputeDevice& device, const ObjectSpec& spec, const Borrowed& borrowed) {
+std::unique_ptr<HostLink> link_to_host(Gl& gl, ComputeDevice& device, const ObjectSpec& spec,
+                                       const Borrowed& borrowed) {
   const std::size_t bytes = total_bytes(spec);
   if (bytes > physical_memory_bytes()) throw host_memory_full();
   const bool large = bytes >= smallest_mapping;

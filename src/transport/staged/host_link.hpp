@@ -21,7 +21,9 @@ class HostLink : Immovable {
   HostLink(Gl& gl, const ObjectSpec& spec, const Borrowed& borrowed, Allocation host)
       : gl_(gl), spec_(spec), borrowed_(borrowed), host_(std::move(host)) {}
 
-  [[nodiscard]] GLintptr offset_in_gl(ByteRange part) const { return static_cast<GLintptr>(borrowed_.offset + part.offset); }
+  [[nodiscard]] GLintptr offset_in_gl(ByteRange part) const {
+    return static_cast<GLintptr>(borrowed_.offset + part.offset);
+  }
 
   Gl& gl_;
   ObjectSpec spec_;
@@ -34,6 +36,7 @@ class HostLink : Immovable {
 [[nodiscard]] bool links_through_mappings(const Gl& gl, const ComputeDevice& device);
 
 /// For the borrowed object, or for a new one if its name is 0.
-[[nodiscard]] std::unique_ptr<HostLink> link_to_host(Gl& gl, ComputeDevice& device, const ObjectSpec& spec, const Borrowed& borrowed);
+[[nodiscard]] std::unique_ptr<HostLink> link_to_host(Gl& gl, ComputeDevice& device, const ObjectSpec& spec,
+                                                     const Borrowed& borrowed);
 
 }  // namespace glferry::detail

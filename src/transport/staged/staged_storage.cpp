@@ -17,7 +17,8 @@ std::size_t part_bytes_for(const ObjectSpec& spec) {
 
 }  // namespace
 
-StagedStorage::StagedStorage(Backend& backend, ComputeDevice& device, const ObjectSpec& spec, std::unique_ptr<HostLink> link)
+StagedStorage::StagedStorage(Backend& backend, ComputeDevice& device, const ObjectSpec& spec,
+                             std::unique_ptr<HostLink> link)
     : Storage(backend, spec),
       link_(std::move(link)),
       replica_(device.replicate(spec, link_->host())),

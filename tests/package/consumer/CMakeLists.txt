@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+find_package(glferry REQUIRED)
+
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_executable(readme-cuda README.cu)
+  target_link_libraries(readme-cuda PRIVATE glferry::glferry)
+
+  file(GLOB manual *.cu)
+  list(FILTER manual EXCLUDE REGEX README)
+  add_library(manual OBJECT ${manual})
+  target_compile_features(manual PRIVATE cuda_std_20)
+  target_link_libraries(manual PRIVATE glferry::glferry)
+else()
+  set_source_files_properties(README.cu PROPERTIES LANGUAGE CXX)
+  add_executable(readme-cpu README.cu)
+  target_link_libraries(readme-cpu PRIVATE glferry::glferry)
+endif()
