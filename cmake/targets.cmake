@@ -6,7 +6,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 function(glferry_configure target)
   set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   list(JOIN warnings , cuda_warnings)
-  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 20)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 17)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wno-sign-conversion>"
                                            "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${cuda_warnings}>")
   if(GLFERRY_SANITIZE)

@@ -6,7 +6,8 @@
 
 #include "doctor/report.hpp"
 
-// Files in machines/ are the `facts` of real runs. Set-ups that have no file are edits of one.
+// Files in machines/ are the `facts` of real runs, with paths and UUIDs replaced. Set-ups that have no
+// file are edits of one.
 namespace glferry::doctor {
 namespace {
 

@@ -86,6 +86,12 @@ CUDA_ARRAY3D_DESCRIPTOR array_descriptor(const TextureSpec& spec) {
 }
 
 CudaImage::CudaImage(const CudaContext& cuda, const TextureSpec& spec, CUmipmappedArray levels) : handles_(cuda) {
+  bind(spec, levels);
+}
+
+void CudaImage::bind(const TextureSpec& spec, CUmipmappedArray levels) {
+  const CudaContext& cuda = handles_.cuda;
+  handles_.clear();
   const CUDA_TEXTURE_DESC sampler = sampler_for(spec);
   for (int index = 0; index < spec.levels; ++index) {
     ImageLevel& level = handles_.levels.emplace_back(ImageLevel{spec.extent(index)});
@@ -102,11 +108,12 @@ CudaImage::CudaImage(const CudaContext& cuda, const TextureSpec& spec, CUmipmapp
   }
 }
 
-CudaImage::Handles::~Handles() {
+void CudaImage::Handles::clear() noexcept {
   for (const ImageLevel& level : levels) {
     if (level.surface != 0) cuda.release(&Driver::cuSurfObjectDestroy, level.surface);
     if (level.texture != 0) cuda.release(&Driver::cuTexObjectDestroy, level.texture);
   }
+  levels.clear();
 }
 
 void copy_to_array(const CudaContext& cuda, const ImageLevel& target, const TextureSpec& spec, Extent extent,

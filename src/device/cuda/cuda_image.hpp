@@ -13,12 +13,16 @@ class CudaImage : Immovable {
  public:
   CudaImage(const CudaContext& cuda, const TextureSpec& spec, CUmipmappedArray levels);
 
+  /// Makes them again, for another array. No kernel may still be using the old ones.
+  void bind(const TextureSpec& spec, CUmipmappedArray levels);
+
   [[nodiscard]] std::span<const ImageLevel> levels() const noexcept { return handles_.levels; }
 
  private:
   struct Handles : Immovable {
     explicit Handles(const CudaContext& context) : cuda(context) {}
-    ~Handles();
+    ~Handles() { clear(); }
+    void clear() noexcept;
 
     const CudaContext& cuda;
     std::vector<ImageLevel> levels;

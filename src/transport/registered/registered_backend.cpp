@@ -71,8 +71,7 @@ class RegisteredLane final : public EventLane {
     cuda_.call("map GL objects", &Driver::cuGraphicsMapResources, static_cast<unsigned>(resources_.size()),
                resources_.data(), stream);
     for (const Transfer& transfer : transfers) registered(transfer).registration().set_mapped(true);
-    for (const Transfer& transfer : transfers)
-      registered(transfer).registration().locate(transfer.storage->spec(), stream);
+    for (const Transfer& transfer : transfers) registered(transfer).registration().locate(transfer.storage->spec());
   }
 
   const CudaContext& cuda_;

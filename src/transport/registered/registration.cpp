@@ -4,7 +4,8 @@
 
 namespace glferry::detail {
 
-Registration::Registration(const CudaContext& cuda, const Borrowed& object) : cuda_(cuda) {
+Registration::Registration(const CudaContext& cuda, const Borrowed& object)
+    : cuda_(cuda), is_renderbuffer_(object.target == GL_RENDERBUFFER) {
   if (object.target == GL_BUFFER) {
     cuda.call("register a GL buffer", &Driver::cuGraphicsGLRegisterBuffer, &resource_, object.name,
               CU_GRAPHICS_REGISTER_FLAGS_NONE);
@@ -32,7 +33,7 @@ void Registration::prepare_map() {
   flags_ = flags;
 }
 
-void Registration::locate(const ObjectSpec& spec, NativeStream stream) {
+void Registration::locate(const ObjectSpec& spec) {
   if (!spec.is_texture) {
     CUdeviceptr address = 0;
     std::size_t bytes = 0;
@@ -42,10 +43,14 @@ void Registration::locate(const ObjectSpec& spec, NativeStream stream) {
   }
   CUmipmappedArray array = nullptr;
   cuda_.call("find a mapped image", &Driver::cuGraphicsResourceGetMappedMipmappedArray, &array, resource_);
-  if (image_ && array == array_) return;
-  // The map is behind every earlier use of the old surfaces.
-  if (image_) cuda_.call("wait for a stream", &Driver::cuStreamSynchronize, stream);
-  image_.emplace(cuda_, spec.texture, array);
+  // A renderbuffer that was given new storage comes back with the old handle, and other memory.
+  if (std::exchange(array_, nullptr) != array || is_renderbuffer_) {
+    if (image_) {
+      image_->bind(spec.texture, array);
+    } else {
+      image_.emplace(cuda_, spec.texture, array);
+    }
+  }
   array_ = array;
 }
 

@@ -22,12 +22,13 @@ class Registration : Immovable {
   /// Applies those needs. Call it before each map.
   void prepare_map();
   /// Call it after each map: CUDA may have moved the object.
-  void locate(const ObjectSpec& spec, NativeStream stream);
+  void locate(const ObjectSpec& spec);
 
   [[nodiscard]] ComputeMemory memory(std::size_t offset) const;
 
  private:
   const CudaContext& cuda_;
+  bool is_renderbuffer_;
   CUgraphicsResource resource_ = nullptr;
   bool mapped_ = false;
   std::optional<unsigned> requested_flags_;

@@ -11,7 +11,7 @@ if(CMAKE_CUDA_COMPILER)
   file(GLOB manual *.cu)
   list(FILTER manual EXCLUDE REGEX README)
   add_library(manual OBJECT ${manual})
-  target_compile_features(manual PRIVATE cuda_std_20)
+  target_compile_options(manual PRIVATE -std=c++20)  # CMake before 3.25.2 cannot ask nvcc for it.
   target_link_libraries(manual PRIVATE glferry::glferry)
 else()
   set_source_files_properties(README.cu PROPERTIES LANGUAGE CXX)
