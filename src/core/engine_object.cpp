@@ -26,11 +26,13 @@ const char* noun_for(EngineKind kind) {
 }
 
 EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity)
-    : gl_(gl), kind_(kind), name_(name), identity_(identity), state_(look()) {
-  if (!state_.exists) {
+    : gl_(gl), kind_(kind), name_(name), identity_(identity){
+ if (!exists()) {
     throw Failure(ErrorCode::invalid_argument, fmt::format("This GL context has no {} with that name.", noun_for(kind)),
                   "Check the name and its kind. A name from glGen* becomes an object when it is first bound.");
   }
+  if (kind == EngineKind::texture) state_.image.target = texture_target(gl, name);
+  state_ = look();
   mark();
 }
 
@@ -52,13 +54,14 @@ bool EngineObject::is_marked() const {
   return GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos;
 }
 
+bool EngineObject::exists() const {
+  if (kind_ == EngineKind::buffer) return gl_.IsBuffer(name_) == GL_TRUE;
+  return (kind_ == EngineKind::texture ? gl_.IsTexture(name_) : gl_.IsRenderbuffer(name_)) == GL_TRUE;
+}
+
 EngineObject::State EngineObject::look() const {
-  if (kind_ == EngineKind::buffer) {
-    if (gl_.IsBuffer(name_) == GL_FALSE) return {};
-    return {true, static_cast<std::size_t>(buffer_parameter(gl_, name_, GL_BUFFER_SIZE)), {}};
-  }
-  const auto image = kind_ == EngineKind::texture ? inspect_texture(gl_, name_) : inspect_renderbuffer(gl_, name_);
-  return image ? State{true, 0, *image} : State{};
+  if (kind_ == EngineKind::buffer) return {static_cast<std::size_t>(buffer_parameter(gl_, name_, GL_BUFFER_SIZE)), {}};
+  return {0, kind_ == EngineKind::texture ? inspect_texture(gl_, name_, state_.image.target) : inspect_renderbuffer(gl_, name_)};
 }
 
 Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
@@ -70,8 +73,7 @@ Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
 }
 
 void EngineObject::verify(const Site& wrapped_at) const {
-  const State now = look();
-  if (!now.exists) {
+  if (!exists()) {
     throw changed("was deleted outside glferry",
                   fmt::format("GL has not had it since some time after it was wrapped at {}.", to_string(wrapped_at)),
                   "Destroy the wrapper when you delete the GL object, and wrap the one that replaces it.");
@@ -82,6 +84,7 @@ void EngineObject::verify(const Site& wrapped_at) const {
         fmt::format("The object with this GL name lacks the mark that its label got at {}.", to_string(wrapped_at)),
         "Wrap it again after replacing it or calling glObjectLabel.");
   }
+  const State now = look();
   if (now.bytes != state_.bytes) {
     throw changed("was resized outside glferry",
                   fmt::format("It had {} bytes when it was wrapped at {}, and has {} now.", state_.bytes,

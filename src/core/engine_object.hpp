@@ -32,19 +32,19 @@ class EngineObject : Immovable {
   [[nodiscard]] Custody& custody() noexcept { return custody_; }
   [[nodiscard]] Borrowed borrow(std::size_t offset, bool whole) const;
 
-  [[nodiscard]] bool unchanged() const { return look() == state_ && is_marked(); }
+  [[nodiscard]] bool unchanged() const { return exists() && is_marked() && look() == state_; }
   /// Throws if it is no longer as it was, or is CPU-mapped.
   void verify(const Site& wrapped_at) const;
 
  private:
   struct State {
-    bool exists = false;
     std::size_t bytes = 0;
     GlImage image;
 
     bool operator==(const State&) const = default;
   };
 
+  [[nodiscard]] bool exists() const;
   [[nodiscard]] State look() const;
   void mark();
   [[nodiscard]] bool is_marked() const;

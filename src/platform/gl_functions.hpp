@@ -7,7 +7,8 @@
 
 // clang-format off
 #define GLFERRY_GL_FUNCTIONS(X) \
-  X(BindBuffer) X(BlitNamedFramebuffer) X(ClearNamedBufferData) X(ClearTexImage) X(ClearTexSubImage) \
+  X(BindBuffer) X(BindTexture) X(BindTextureUnit) \
+  X(BlitNamedFramebuffer) X(ClearNamedBufferData) X(ClearTexImage) X(ClearTexSubImage) \
   X(ClientWaitSync) X(CopyImageSubData) X(CopyNamedBufferSubData) X(CreateBuffers) X(CreateFramebuffers) \
   X(CreateMemoryObjectsEXT) X(CreateSemaphoresNV) X(CreateTextures) X(DeleteBuffers) X(DeleteFramebuffers) \
   X(DeleteMemoryObjectsEXT) X(DeleteSemaphoresEXT) X(DeleteSync) X(DeleteTextures) X(Disable) X(Disablei) \

@@ -91,12 +91,31 @@ int count_levels(const Gl& gl, const GlImage& image, Shape shape) {
 
 }  // namespace
 
-std::optional<GlImage> inspect_texture(const Gl& gl, GLuint name) {
-  if (gl.IsTexture(name) == GL_FALSE) return std::nullopt;
-  // A buffer texture answers level queries, and no others.
-  GlImage image{name, GL_TEXTURE_BUFFER};
-  if (level_parameter(gl, name, 0, GL_TEXTURE_BUFFER_DATA_STORE_BINDING) != 0) return image;
-  image.target = static_cast<GLenum>(texture_parameter(gl, name, GL_TEXTURE_TARGET));
+// Mesa's compatibility profile refuses the query GL_TEXTURE_TARGET, so this sees where the texture binds.
+GLenum texture_target(const Gl& gl, GLuint name) {
+  struct Binding {
+    GLenum target;
+    GLenum query;
+    GLint saved = 0;
+  };
+  std::vector<Binding> bindings{{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D}, {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY}, {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP}, {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE}, {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
+    {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D}, {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY}, {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER},
+    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY}};
+  if (gl.facts().has("GL_ARB_texture_cube_map_array")) bindings.push_back({GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY});
+  for (Binding& binding : bindings) binding.saved = gl.integer(binding.query);
+
+  gl.BindTextureUnit(static_cast<GLuint>(gl.integer(GL_ACTIVE_TEXTURE) - GL_TEXTURE0), name);
+  for (const Binding& binding : bindings) {
+    if (static_cast<GLuint>(gl.integer(binding.query)) != name) continue;
+    gl.BindTexture(binding.target, static_cast<GLuint>(binding.saved));
+    return binding.target;
+  }
+  return GL_NONE;
+}
+
+GlImage inspect_texture(const Gl& gl, GLuint name, GLenum target) {
+  GlImage image{name, target};
   const auto shape = shape_of(image.target);
   if (!shape) return image;
 
@@ -108,8 +127,7 @@ std::optional<GlImage> inspect_texture(const Gl& gl, GLuint name) {
   return image;
 }
 
-std::optional<GlImage> inspect_renderbuffer(const Gl& gl, GLuint name) {
-  if (gl.IsRenderbuffer(name) == GL_FALSE) return std::nullopt;
+GlImage inspect_renderbuffer(const Gl& gl, GLuint name) {
   const auto query = [&](GLenum parameter) {
     GLint value = 0;
     gl.GetNamedRenderbufferParameteriv(name, parameter, &value);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <glferry/spec.hpp>
-#include <optional>
 #include <string>
 
 #include "platform/gl.hpp"
@@ -22,9 +21,10 @@ struct GlImage {
   bool operator==(const GlImage&) const = default;
 };
 
-/// Nothing if the name is no such object.
-[[nodiscard]] std::optional<GlImage> inspect_texture(const Gl& gl, GLuint name);
-[[nodiscard]] std::optional<GlImage> inspect_renderbuffer(const Gl& gl, GLuint name);
+// Each needs the name of such an object.
+[[nodiscard]] GLenum texture_target(const Gl& gl, GLuint name);
+[[nodiscard]] GlImage inspect_texture(const Gl& gl, GLuint name, GLenum target);
+[[nodiscard]] GlImage inspect_renderbuffer(const Gl& gl, GLuint name);
 
 /// How an image appears to the compute device. Throws if no format can hold it.
 [[nodiscard]] TextureSpec spec_for(const GlImage& image);
