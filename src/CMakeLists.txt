@@ -14,6 +14,16 @@ add_library(glferry_internals STATIC
   channel/send_copy.cpp
   channel/slot.cpp
   channel/turnstile.cpp
+  convert/arrays.cpp
+  convert/buffers.cpp
+  convert/colour_maps.cpp
+  convert/cpu_runner.cpp
+  convert/host_arrays.cpp
+  convert/operand.cpp
+  convert/recipe.cpp
+  convert/runner.cpp
+  convert/strided_copy.cpp
+  convert/textures.cpp
   core/buffer.cpp
   core/context.cpp
   core/context_core.cpp
@@ -34,6 +44,7 @@ add_library(glferry_internals STATIC
   platform/egl.cpp
   platform/format_table.cpp
   platform/gl.cpp
+  platform/gl_framebuffer.cpp
   platform/gl_image_copy.cpp
   platform/gl_inspect.cpp
   platform/gl_object.cpp
@@ -54,6 +65,7 @@ add_library(glferry_internals STATIC
 
 if(GLFERRY_HAS_CUDA)
   target_sources(glferry_internals PRIVATE
+    convert/cuda_runner.cpp
     device/cuda/cuda_context.cpp
     device/cuda/cuda_device.cpp
     device/cuda/cuda_image.cpp
@@ -67,6 +79,7 @@ if(GLFERRY_HAS_CUDA)
     transport/shared/shared_storage.cpp
     transport/shared/timeline.cpp
     transport/shared/watchdog.cpp)
+  glferry_embed_kernels(glferry_internals convert/convert_kernels.cu)
   glferry_embed_kernels(glferry_internals device/cuda/write_image.cu)
   target_include_directories(glferry_internals SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 else()
@@ -76,6 +89,9 @@ endif()
 glferry_configure(glferry_internals)
 set_target_properties(glferry_internals PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(glferry_internals PUBLIC GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
+# The pixel loops depend on full unrolling.
+set_source_files_properties(convert/cpu_runner.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 set_source_files_properties(core/context.cpp PROPERTIES COMPILE_DEFINITIONS GLFERRY_VERSION="${PROJECT_VERSION}")
 target_include_directories(glferry_internals PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(glferry_internals SYSTEM PUBLIC

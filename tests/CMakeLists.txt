@@ -23,6 +23,10 @@ add_executable(glferry-tests
   conformance/channel_rules_test.cpp
   conformance/channel_stream_test.cpp
   conformance/choice_test.cpp
+  conformance/convert_buffer_test.cpp
+  conformance/convert_reference_test.cpp
+  conformance/convert_texture_test.cpp
+  conformance/convert_video_test.cpp
   conformance/debug_test.cpp
   conformance/guest_test.cpp
   conformance/lifetime_test.cpp
@@ -34,6 +38,7 @@ add_executable(glferry-tests
   support/every_call.cpp
   support/expect_error.cpp
   support/fixture.cpp
+  support/reference.cpp
   support/texels.cpp)
 glferry_portable_sources(glferry-tests support/kernels.cpp support/texel_kernels.cpp)
 if(GLFERRY_HAS_CUDA)

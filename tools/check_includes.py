@@ -8,9 +8,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # Each may include itself and those before it.
-LAYERS = ["support", "platform", "device", "transport", "core", "channel", "doctor"]
+LAYERS = ["support", "platform", "device", "transport", "core", "channel", "convert", "doctor"]
 # Only these folders may name CUDA's headers, or those of src/device/cuda.
-KNOWS_CUDA = ("src/device/cuda/", "src/transport/shared/", "src/transport/registered/", "src/doctor/cuda_")
+KNOWS_CUDA = (
+    "src/device/cuda/",
+    "src/transport/shared/",
+    "src/transport/registered/",
+    "src/convert/cuda_",
+    "src/doctor/cuda_",
+)
 # The ring is tested with no driver at all.
 KNOWS_NO_DRIVER = ("src/channel/ring.", "src/channel/turnstile.", "src/support/")
 

@@ -12,7 +12,7 @@ enum class Policy : unsigned char {
   /// Nothing is lost. The sender waits when every slot is sent and not yet released.
   every_frame,
   /// The receiver gets the newest finished frame, and the rest are skipped. The sender waits only for
-  /// its own GPU work, as long as the receiver holds no more than `slots - 2` frames.
+  /// its own GPU work, as long as there are four slots and the receiver holds at most `slots - 2`.
   latest_frame,
 };
 

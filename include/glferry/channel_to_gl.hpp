@@ -69,11 +69,8 @@ class GLFERRY_API GlReceiver : public ChannelEnd {
   }
 
   /// For a display loop: takes a frame if there is one, and keeps it until a later call finds a
-  /// newer one. Null before the first frame.
-  const IncomingGlFrame* current(const Site& site = Site::here()) {
-    if (auto next = begin<IncomingGlFrame>({"current", Timeout::zero(), {}, site})) kept_ = std::move(*next);
-    return kept_ ? &kept_ : nullptr;
-  }
+  /// newer one. Null before the first frame. The channel needs two slots.
+  const IncomingGlFrame* current(const Site& site = Site::here());
 
  private:
   IncomingGlFrame kept_;

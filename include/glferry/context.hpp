@@ -37,7 +37,8 @@ struct ViewFor<UseOf<Owner, A>, Parameter> {
 
 template <class T, Access A, class Parameter>
 struct ViewFor<UseOf<Buffer<T>, A>, Parameter> {
-  using type = Span<std::conditional_t<A == Access::read, const T, T>>;
+  using Element = std::conditional_t<std::is_same_v<Parameter, Span<std::byte>> || std::is_same_v<Parameter, Span<const std::byte>>, std::byte, T>;
+  using type = Span<std::conditional_t<A == Access::read, const Element, Element>>;
 };
 
 template <std::size_t I, class Parameters>

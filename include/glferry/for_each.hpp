@@ -71,7 +71,7 @@ void for_each(Queue queue, std::size_t count, const Function& function, const Si
   }
 #endif
   detail::parallel_for(count, 1, [&function](std::size_t begin, std::size_t end) {
-    const Function local = function;  // Stores cannot alias a local copy, so the loop can be vectorised.
+    const std::decay_t<Function> local = function;  // Stores cannot alias a local copy, so the loop can be vectorised.
     for (std::size_t index = begin; index < end; ++index) local(index);
   });
 }
@@ -102,7 +102,7 @@ void for_each(Queue queue, Extent extent, const Function& function, const Site& 
   const auto height = static_cast<std::size_t>(extent.height);
   const std::size_t rows = height * static_cast<std::size_t>(extent.depth);
   detail::parallel_for(rows, static_cast<std::size_t>(extent.width), [&](std::size_t begin, std::size_t end) {
-    const Function local = function;
+    const std::decay_t<Function> local = function;
     const int width = extent.width;
     for (std::size_t row = begin; row < end; ++row) {
       for (int x = 0; x < width; ++x) local(x, static_cast<int>(row % height), static_cast<int>(row / height));
@@ -120,7 +120,7 @@ void for_each(const Span<T>& span, const Function& function, const Site& site = 
 template <class Texel, Shape S, class Function>
 void for_each(const ImageView<Texel, S>& image, const Function& function, const Site& site = Site::here()) {
   if constexpr (S == Shape::plane) {
-    for_each(image.queue(), image.extent(), detail::OnPlane<Function>{function}, site);
+    for_each(image.queue(), image.extent(), detail::OnPlane<std::decay_t<Function>>{function}, site);
   } else {
     for_each(image.queue(), image.extent(), function, site);
   }

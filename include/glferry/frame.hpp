@@ -137,7 +137,7 @@ class GLFERRY_API OutgoingGlFrame : public OutgoingFrame {
     return name_of(object, site);
   }
 
-  /// Copies a buffer, or a texture's level 0, with GL. The frame takes the source's count or extent.
+  /// Copies with GL. The frame takes the source's count or extent. Of a smaller texture only level 0 is copied.
   void copy_from(const Object& source, std::size_t object = 0, const Site& site = Site::here());
 };
 

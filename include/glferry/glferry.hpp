@@ -3,6 +3,7 @@
 #include <glferry/buffer.hpp>
 #include <glferry/channel.hpp>
 #include <glferry/context.hpp>
+#include <glferry/convert.hpp>
 #include <glferry/error.hpp>
 #include <glferry/for_each.hpp>
 #include <glferry/texture.hpp>

@@ -12,7 +12,7 @@
 namespace glferry::detail {
 namespace {
 
-int slot_count(const ChannelOptions& options) {
+int slots_for(const ChannelOptions& options) {
   const bool latest = options.policy == Policy::latest_frame;
   if (options.slots == 0) return latest ? 4 : 3;
   // One being shown, the newest finished one, and one being written.
@@ -39,8 +39,8 @@ ChannelCore::ChannelCore(std::shared_ptr<ContextCore> context, Side sender_side,
       sender_side_(sender_side),
       label_(options.label),
       object_count_(objects.size()),
-      slots_(static_cast<std::size_t>(slot_count(options))),
-      turnstile_(slot_count(options), options.policy, *this),
+      slots_(static_cast<std::size_t>(slots_for(options))),
+      turnstile_(slots_for(options), options.policy, *this),
       objects_(validated_all(objects, context_->gl().facts())) {
   context_->enter_gl();
   for (Slot& slot : slots_) build(slot);
@@ -149,20 +149,30 @@ std::optional<int> ChannelCore::acquire(Role role, std::optional<Timeout> timeou
   } else {
     context_->device().check_stream(stream);
   }
-  finish_abandoned(role);
+  if (role == Role::receiver) throw_deferred_error();
   check_views(views);
 
-  const auto ticket = turnstile_.claim(role, timeout);
+  auto ticket = turnstile_.claim(role, timeout);
+  for (; ticket && ticket->stranded; ticket = turnstile_.claim(role, timeout)) abandon(role, ticket->slot, false);
   if (!ticket) return std::nullopt;
   try {
     slot(ticket->slot).number = ticket->number;
     slot(ticket->slot).begun_at = site;
     begin_frame(role, slot(ticket->slot), stream, site);
+  } catch (const Failure& failure) {
+    undo_claim(role, ticket->slot, failure.code == ErrorCode::out_of_memory && side_of(role) == Side::gl);
+    throw;
   } catch (...) {
-    role == Role::sender ? turnstile_.release(ticket->slot) : turnstile_.put_back(ticket->slot);
+    undo_claim(role, ticket->slot, false);
     throw;
   }
   return ticket->slot;
+}
+
+// A frame that GL has no room for is dropped, or it would block every later one.
+void ChannelCore::undo_claim(Role role, int index, bool frame_is_hopeless) {
+  if (frame_is_hopeless) slot(index).sizes_version = 0;
+  role == Role::sender || frame_is_hopeless ? turnstile_.release(index) : turnstile_.put_back(index);
 }
 
 void ChannelCore::hand_back(Role role, int index, bool publish, bool report) {
@@ -192,10 +202,9 @@ void ChannelCore::finish(Role role, int index) {
 
 void ChannelCore::abandon(Role role, int index, bool unwinding) noexcept {
   if (process_is_exiting()) return;
-  Leftovers& left = leftovers_.at(static_cast<std::size_t>(role));
+  
   if (side_of(role) == Side::gl && !context_->gl().is_current()) {
-    const std::scoped_lock lock(leftovers_mutex_);
-    left.slots.push_back(index);
+    turnstile_.strand(role, index);
     return;
   }
   const Site site = slot(index).begun_at;
@@ -206,16 +215,13 @@ void ChannelCore::abandon(Role role, int index, bool unwinding) noexcept {
         [this] { return describe_labelled("channel", label_); }, [&] { hand_back(role, index, false, report); });
   });
   if (!error || !report) return;
-  const std::scoped_lock lock(leftovers_mutex_);
-  if (!left.error) left.error = std::move(error);
+  const std::scoped_lock lock(deferred_mutex_);
+  if (!deferred_error_) deferred_error_ = std::move(error);
 }
 
-void ChannelCore::finish_abandoned(Role role) {
-  std::unique_lock lock(leftovers_mutex_);
-  const Leftovers left = std::exchange(leftovers_.at(static_cast<std::size_t>(role)), {});
-  lock.unlock();
-  for (const int index : left.slots) abandon(role, index, false);
-  if (left.error) std::rethrow_exception(left.error);
+void ChannelCore::throw_deferred_error() {
+  const std::scoped_lock lock(deferred_mutex_);
+  if (deferred_error_) std::rethrow_exception(std::exchange(deferred_error_, nullptr));
 }
 
 }  // namespace glferry::detail

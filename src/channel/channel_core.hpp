@@ -21,6 +21,7 @@ class ChannelCore final : public Closable, private Turnstile::World {
   [[nodiscard]] ContextCore& context() const noexcept { return *context_; }
   [[nodiscard]] const std::string& label() const noexcept { return label_; }
   [[nodiscard]] Turnstile& turnstile() noexcept { return turnstile_; }
+  [[nodiscard]] std::size_t slot_count() const noexcept { return slots_.size(); }
   [[nodiscard]] Slot& slot(int index) { return slots_.at(static_cast<std::size_t>(index)); }
 
   void close() noexcept override { turnstile_.close(); }
@@ -53,7 +54,8 @@ class ChannelCore final : public Closable, private Turnstile::World {
   void build(Slot& slot);
   void begin_frame(Role role, Slot& slot, Stream stream, const Site& site);
   void hand_back(Role role, int index, bool publish, bool report);
-  void finish_abandoned(Role role);
+  void throw_deferred_error();
+  void undo_claim(Role role, int index, bool frame_is_hopeless);
 
   std::shared_ptr<ContextCore> context_;
   Side sender_side_;
@@ -66,13 +68,8 @@ class ChannelCore final : public Closable, private Turnstile::World {
   std::vector<ObjectSpec> objects_;
   std::atomic<std::uint64_t> sizes_version_{1};
 
-  /// What an end's frames left undone when they were destroyed.
-  struct Leftovers {
-    std::vector<int> slots;
-    std::exception_ptr error;
-  };
-  std::mutex leftovers_mutex_;
-  std::array<Leftovers, 2> leftovers_;
+  std::mutex deferred_mutex_;
+  std::exception_ptr deferred_error_;  ///< From an incoming frame's destructor.
 };
 
 template <class Fit>

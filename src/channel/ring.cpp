@@ -10,7 +10,7 @@ constexpr auto any = [](int /*slot*/) { return true; };
 
 }  // namespace
 
-bool Ring::has(State state) const { return std::ranges::find(slots_, state, &Slot::state) != slots_.end(); }
+std::ptrdiff_t Ring::count(State state) const { return std::ranges::count(slots_, state, &Slot::state); }
 
 template <class Test>
 int Ring::oldest(State state, const Test& test) const {
@@ -58,9 +58,26 @@ void Ring::publish(int slot) {
   ++published_;
 }
 
+int Ring::take_stranded() {
+  const int slot = oldest(State::stranded, any);
+  if (slot != none) at(slot).state = State::held;
+  return slot;
+}
+
+// Slots that the receiver's GPU work still reads are of no use to the sender, which needs two.
+bool Ring::receiver_is_behind(const Progress& progress) const {
+  std::ptrdiff_t reading = 0;
+  for (int slot = 0; const Slot& candidate : slots_) {
+    reading += candidate.state == State::free && !progress.read(slot) ? 1 : 0;
+    ++slot;
+  }
+  return reading > 0 && reading + count(State::held) + 1 > std::ssize(slots_) - 2;
+}
+
 Ring::Claim Ring::begin_read(const Progress& progress) {
   if (!has(State::sent)) return {drained() ? Outcome::closed : Outcome::wait_for_peer};
-  const int slot = policy_ == Policy::latest_frame ? skip_to_newest_finished(progress) : oldest(State::sent, any);
+  if (policy_ == Policy::latest_frame && receiver_is_behind(progress)) return {Outcome::wait_for_gpu};
+ const int slot = policy_ == Policy::latest_frame ? skip_to_newest_finished(progress) : oldest(State::sent, any);
   if (slot == none) return {Outcome::wait_for_gpu};
   at(slot).state = State::held;
   return {Outcome::granted, slot};

@@ -37,14 +37,20 @@ class Ring {
   /// For a frame that was read, or was written and not published.
   void release(int slot);
 
+  /// For a frame that was dropped on a thread that cannot release it. Its end takes it up again.
+  void strand(int slot) { at(slot).state = State::stranded; }
+  /// The slot, now held again, or -1.
+  [[nodiscard]] int take_stranded();
+
   void close() noexcept { closed_ = true; }
   [[nodiscard]] bool closed() const noexcept { return closed_; }
   [[nodiscard]] bool drained() const { return closed_ && !has(State::sent) && !writing(); }
   [[nodiscard]] bool writing() const { return has(State::writing); }
+  [[nodiscard]] bool all_held() const { return count(State::held) == std::ssize(slots_); }
   [[nodiscard]] std::uint64_t number(int slot) const { return slots_.at(static_cast<std::size_t>(slot)).order; }
 
  private:
-  enum class State : unsigned char { free, writing, sent, held };
+  enum class State : unsigned char { free, writing, sent, held, stranded };
 
   struct Slot {
     State state = State::free;
@@ -52,7 +58,9 @@ class Ring {
   };
 
   [[nodiscard]] Slot& at(int slot) { return slots_.at(static_cast<std::size_t>(slot)); }
-  [[nodiscard]] bool has(State state) const;
+  [[nodiscard]] std::ptrdiff_t count(State state) const;
+  [[nodiscard]] bool has(State state) const { return count(state) > 0; }
+  [[nodiscard]] bool receiver_is_behind(const Progress& progress) const;
   /// The slot in `state` that passes `test` and has the lowest order; -1 if none does.
   template <class Test>
   [[nodiscard]] int oldest(State state, const Test& test) const;

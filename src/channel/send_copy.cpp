@@ -36,6 +36,13 @@ void check_source(const ObjectSpec& target, const ObjectSpec& source) {
   if (!detail::same_kind(target, source)) throw cannot_fill(target, describe(source));
 }
 
+void check_allocation(const detail::MemoryFacts& memory, const void* data, std::size_t bytes) {
+  if (memory.allocation.empty()) return;
+  const std::size_t available = memory.allocation.size() - static_cast<std::size_t>(static_cast<const std::byte*>(data) - memory.allocation.data());
+  if (bytes <= available) return;
+  throw Failure(ErrorCode::invalid_argument, fmt::format("The source has {} bytes, but its allocation ends after {}.", bytes, available), "Check the source's pointer and count.");
+}
+
 /// By half at least, so that a count which creeps up costs few allocations.
 std::optional<ObjectSpec> grown_for(const ObjectSpec& buffer, std::size_t count) {
   if (count <= buffer.count) return std::nullopt;
@@ -60,7 +67,7 @@ void OutgoingCudaFrame::copy_from(const CopySource& source, std::size_t object, 
     if (!spec.is_texture) slot.set_count(object, source.count);
     const std::size_t bytes = source.count * source.element.size;
     if (bytes == 0) return;
-    device.check_memory(source.data, bytes);
+    check_allocation(device.identify(source.data), source.data, bytes);
     const detail::RawView view = slot.lease->view(object);
     if (spec.is_texture) {
       device.write_image(view.levels[0], spec.texture, view.extent, source.data, view.queue.stream);
@@ -77,11 +84,11 @@ void OutgoingGlFrame::copy_from(const Object& source, std::size_t object, const 
     detail::Gl& gl = detail::prepare_gl_use(source, Access::read);
     check_source(to.spec(), from.spec());
     if (to.spec().is_texture) {
-      TextureSpec first_level = from.spec().texture;
-      first_level.levels = 1;
-      slot.set_extent(object, first_level.extent());
+      TextureSpec copied = from.spec().texture;
+      copied.levels = copied.extent() == to.spec().texture.extent() ? std::min(copied.levels, to.spec().texture.levels) : 1;
+      slot.set_extent(object, copied.extent());
       if (!slot.copier) slot.copier.emplace(gl);
-      slot.copier->copy(from.gl_image(), to.gl_image(), first_level);
+      slot.copier->copy(from.gl_image(), to.gl_image(), copied);
     } else {
       slot.set_count(object, from.spec().count);
       const auto bytes = static_cast<GLsizeiptr>(detail::total_bytes(from.spec()));
@@ -107,10 +114,7 @@ bool GlSender::send_copy(Span<const Source> sources, const Site& site) {
       const ObjectSpec& source = Internals::core_in(channel.context(), sources[index])->spec();
       check_source(spec, source);
       if (!spec.is_texture) return grown_for(spec, source.count);
-      if (source.texture.extent() == spec.texture.extent()) return std::nullopt;
-      TextureSpec resized = source.texture;
-      resized.levels = std::min(spec.texture.levels, detail::full_level_count(resized));
-      return resized;
+      return detail::same_size(source, spec) ? std::nullopt : std::optional(source);
     });
   });
   return copy_and_send(begin<OutgoingGlFrame>({"send_copy", std::nullopt, {}, site}), sources, site);

@@ -32,6 +32,7 @@ std::optional<Turnstile::Ticket> Turnstile::claim(Role role, std::optional<Timeo
     throw Failure(ErrorCode::in_use, "An earlier outgoing frame is still open.", "Send or destroy that frame first.");
   }
   for (const Backoff backoff;;) {
+    if (const int slot = stranded_by_ == role ? ring_.take_stranded() : -1; slot >= 0) return Ticket{slot, 0, true};
     world_.check_alive();
     const Ring::Claim claim = role == Role::sender ? ring_.begin_write(world_) : ring_.begin_read(world_);
     if (claim.outcome == Ring::Outcome::granted) return Ticket{claim.slot, ring_.number(claim.slot)};
@@ -43,12 +44,18 @@ std::optional<Turnstile::Ticket> Turnstile::claim(Role role, std::optional<Timeo
       lock.unlock();
       backoff.pause();
       lock.lock();
-    } else if (!timeout && backoff.elapsed() > self_wait_grace && peer_is_this_thread(role)) {
-      throw self_wait(role);
     } else {
+      if (!timeout && backoff.elapsed() > self_wait_grace) check_not_waiting_on_self(role);
       changed_.wait_for(lock, std::min(left, longest_sleep));
     }
   }
+}
+
+void Turnstile::check_not_waiting_on_self(Role role) const {
+  if (role == Role::receiver && ring_.all_held() && world_.is_tied_to_this_thread(role)) {
+    throw Failure(ErrorCode::self_wait, "The receiver holds every slot, so nothing can be sent.", "Release a frame first, or give the channel more slots.");
+  }
+  if (peer_is_this_thread(role)) throw self_wait(role);
 }
 
 bool Turnstile::peer_is_this_thread(Role role) const {

@@ -28,6 +28,7 @@ class Turnstile : Immovable {
   struct Ticket {
     int slot;
     std::uint64_t number;
+    bool stranded = false;  ///< It is no new frame: release it, and claim again.
   };
 
   /// An end that this thread used last may have been handed on by reference, so a wait for it gives
@@ -47,6 +48,9 @@ class Turnstile : Immovable {
   void put_back(int slot) {
     change([&] { ring_.put_back(slot); });
   }
+  void strand(Role role, int slot) {
+ change([&] { stranded_by_ = role; ring_.strand(slot); });
+ }
   void close() {
     change([&] { ring_.close(); });
   }
@@ -65,11 +69,13 @@ class Turnstile : Immovable {
   }
 
   [[nodiscard]] bool peer_is_this_thread(Role role) const;
+  void check_not_waiting_on_self(Role role) const;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   Ring ring_;
   const World& world_;
+  std::optional<Role> stranded_by_;
   std::array<std::optional<std::thread::id>, 2> threads_;
 };
 

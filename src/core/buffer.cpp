@@ -55,7 +55,7 @@ void UntypedBuffer::download_elements(void* target, std::size_t first, std::size
     detail::Gl& gl = detail::prepare_gl_use(*this, Access::read);
     const auto [offset, size] = checked_range(*core, target, first, count);
     if (size != 0) download_from_buffer(gl, core->gl_name(), offset, size, target);
-    Internals::context(*this).device().check_no_fault();
+    Internals::context(*this)->device().check_no_fault();
   });
 }
 

@@ -1,7 +1,6 @@
 #include <glferry/context.hpp>
 
 #include "core/internals.hpp"
-#include "core/validation.hpp"
 
 namespace glferry {
 
@@ -18,19 +17,6 @@ std::shared_ptr<ContextCore> start(const ContextOptions& options, bool headless,
 
 std::string describe_uses(Span<const Use> uses) {
   return uses.empty() || uses[0].object == nullptr ? "a scope" : Internals::describe(*uses[0].object);
-}
-
-void add_use(const ContextCore& context, detail::Lease& lease, const Use& use, const detail::ViewType* type) {
-  detail::check_not_null(use.object, sizeof(Object));
-  try {
-    const auto& object = Internals::core_in(context, *use.object);
-    object->verify(use.access);
-    if (type != nullptr) check_view_type(object->spec(), *type);
-    lease.add(object, use.access);
-  } catch (Failure& failure) {
-    failure.subject = Internals::describe(*use.object);
-    throw;
-  }
 }
 
 }  // namespace
@@ -106,28 +92,7 @@ void Context::release_memory(const Site& site) {
 
 Scope Context::open(Stream stream, Span<const Use> uses, const detail::ViewType* types, const char* call,
                     const Site& site) {
-  return detail::reporting(
-      {call, site}, [uses] { return describe_uses(uses); },
-      [&] {
-        ContextCore& core = *Internals::core(*this);
-        core.enter_gl();
-        core.scopes().throw_deferred_error();
-        auto lease = core.leases().take();
-        try {
-          for (std::size_t index = 0; index < uses.size(); ++index) {
-            add_use(core, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
-          }
-          core.scopes().open(*lease, stream, site);
-        } catch (...) {
-          core.leases().give_back(std::move(lease));
-          throw;
-        }
-        Scope scope;
-        scope.context_ = core_;
-        scope.lease_ = lease.release();
-        scope.exceptions_at_entry_ = std::uncaught_exceptions();
-        return scope;
-      });
+  return detail::reporting({call, site}, [uses] { return describe_uses(uses); }, [&] { return Internals::open_scope(Internals::core(*this), stream, uses, types, site); });
 }
 
 }  // namespace glferry

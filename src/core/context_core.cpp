@@ -30,6 +30,7 @@ bool debug_in_environment() {
 }  // namespace
 
 std::shared_ptr<ContextCore> ContextCore::create(const ContextOptions& options, bool headless) {
+  const auto on_failure = headless ? std::make_optional<HeadlessGl::Undo>() : std::nullopt;
   // A headless GL context follows the device. Otherwise the device follows GL.
   std::unique_ptr<ComputeDevice> device = headless ? open_device(options.device, {}) : nullptr;
   auto own_gl = headless ? HeadlessGl::create(device->facts().gpu) : nullptr;
@@ -75,6 +76,7 @@ void ContextCore::release_memory() {
   enter_gl();
   leases_.collect(true);
   graveyard_.collect(true);
+  leases_.trim();
   transports_.trim();
 }
 
@@ -87,12 +89,13 @@ std::unique_ptr<Storage> ContextCore::allocate_storage(const ObjectSpec& spec) {
   // What was destroyed may still be waiting for the GPU.
   leases_.collect(true);
   if (gl_->is_current()) graveyard_.collect(true);
+  leases_.trim();
   transports_.trim();
   return transports_.allocate(spec);
 }
 
 std::shared_ptr<ObjectCore> ContextCore::allocate(const ObjectSpec& spec, std::string label) {
-  return std::make_shared<ObjectCore>(graveyard_, allocate_storage(spec), std::move(label));
+  return std::make_shared<ObjectCore>(graveyard_, engine_objects_, allocate_storage(spec), std::move(label));
 }
 
 std::shared_ptr<ObjectCore> ContextCore::create(const ObjectSpec& spec, std::string_view label) {
@@ -113,7 +116,7 @@ std::shared_ptr<EngineObject> ContextCore::engine_object(EngineKind kind, GLuint
 std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> storage, std::string_view label,
                                                      Wrapping wrapping) {
   std::string name(label.empty() ? wrapping.source->label() : label);
-  auto object = std::make_shared<ObjectCore>(graveyard_, std::move(storage), std::move(name), std::move(wrapping));
+  auto object = std::make_shared<ObjectCore>(graveyard_, engine_objects_, std::move(storage), std::move(name), std::move(wrapping));
   object->attach_gl(*gl_);
   return object;
 }
@@ -123,9 +126,7 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_buffer(GLuint name, ElementType el
                                                      const Site& site) {
   auto source = engine_object(EngineKind::buffer, name, site);
   const std::size_t bytes = source->buffer_bytes();
-  if (bytes == 0 && count != 0) {
-    throw Failure(ErrorCode::invalid_argument, "It has no storage yet.", "Call glBufferData first, and wrap it then.");
-  }
+  
   ObjectSpec spec = validated({element, count.value_or(0)}, gl_->facts());
   if (!count && offset <= bytes) spec.count = (bytes - offset) / element.size;
   if (offset > bytes || total_bytes(spec) > bytes - offset) {
@@ -145,10 +146,18 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_buffer(GLuint name, ElementType el
 
 std::shared_ptr<ObjectCore> ContextCore::wrap_image(EngineKind kind, GLuint name, std::string_view label,
                                                     const Site& site) {
-  Wrapping wrapping{engine_object(kind, name, site), 0, site};
+  return wrap_image({engine_object(kind, name, site), 0, site}, label);
+}
+
+std::shared_ptr<ObjectCore> ContextCore::wrap_attachment(const GlAttachment& attachment, std::string_view label, const Site& site) {
+  enter_gl();
+  return wrap_image({std::make_shared<EngineObject>(*gl_, attachment), 0, site}, label);
+}
+
+std::shared_ptr<ObjectCore> ContextCore::wrap_image(Wrapping wrapping, std::string_view label) {
   const GlImage& image = wrapping.source->image();
-  const TextureSpec spec = spec_for(image);
-  const bool as_it_is = format_of(image.internal_format).has_value() && image.samples == 0;
+  const TextureSpec spec = validated(spec_for(image), gl_->facts()).texture;
+  const bool as_it_is = format_of(image.internal_format).has_value() && image.samples == 0 && image.target != GL_FRAMEBUFFER;
   auto storage = as_it_is ? transports_.wrap(spec, wrapping.source->borrow(0, true)) : nullptr;
   if (!storage) {
     storage = allocate_storage(spec);

@@ -40,6 +40,7 @@ class ContextCore : Immovable {
                                                         const Site& site);
   [[nodiscard]] std::shared_ptr<ObjectCore> wrap_image(EngineKind kind, GLuint name, std::string_view label,
                                                        const Site& site);
+  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_attachment(const GlAttachment& attachment, std::string_view label, const Site& site);
 
   void add_channel(const std::shared_ptr<Closable>& channel);
   void close_channels() noexcept;
@@ -51,6 +52,7 @@ class ContextCore : Immovable {
 
   [[nodiscard]] std::unique_ptr<Storage> allocate_storage(const ObjectSpec& spec);
   [[nodiscard]] std::shared_ptr<EngineObject> engine_object(EngineKind kind, GLuint name, const Site& site);
+  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_image(Wrapping wrapping, std::string_view label);
   [[nodiscard]] std::shared_ptr<ObjectCore> finish_wrap(std::unique_ptr<Storage> storage, std::string_view label,
                                                         Wrapping wrapping);
 
@@ -59,10 +61,10 @@ class ContextCore : Immovable {
   Gl::Owner gl_;
   std::unique_ptr<ComputeDevice> device_;
   Transports transports_;
+  EngineObjects engine_objects_;
   Graveyard graveyard_;
   LeasePool leases_;
   Scopes scopes_;
-  EngineObjects engine_objects_;
   std::mutex mutex_;
   WeakMap<const Closable*, Closable> channels_;
   ContextCore* left_before_ = nullptr;

@@ -22,6 +22,7 @@ Failure changed(const char* problem, const std::string& cause, const char* fix) 
 
 const char* noun_for(EngineKind kind) {
   if (kind == EngineKind::buffer) return "buffer";
+  if (kind == EngineKind::framebuffer) return "framebuffer";
   return kind == EngineKind::texture ? "texture" : "renderbuffer";
 }
 
@@ -34,6 +35,10 @@ EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint
   if (kind == EngineKind::texture) state_.image.target = texture_target(gl, name);
   state_ = look();
   mark();
+}
+
+EngineObject::EngineObject(const Gl& gl, const GlAttachment& attachment) : gl_(gl), kind_(EngineKind::framebuffer), name_(attachment.framebuffer), attachment_(attachment) {
+  state_ = look();
 }
 
 // A mark that is there already is kept, since other wrappers rely on it.
@@ -51,25 +56,25 @@ void EngineObject::mark() {
 }
 
 bool EngineObject::is_marked() const {
-  return GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos;
+  return mark_.empty() || GlLabel(gl_, static_cast<GLenum>(kind_), name_).text().find(mark_) != std::string_view::npos;
 }
 
 bool EngineObject::exists() const {
+  if (kind_ == EngineKind::framebuffer) return name_ == 0 || gl_.IsFramebuffer(name_) == GL_TRUE;
   if (kind_ == EngineKind::buffer) return gl_.IsBuffer(name_) == GL_TRUE;
   return (kind_ == EngineKind::texture ? gl_.IsTexture(name_) : gl_.IsRenderbuffer(name_)) == GL_TRUE;
 }
 
 EngineObject::State EngineObject::look() const {
+  if (kind_ == EngineKind::framebuffer) return {0, inspect_attachment(gl_, attachment_)};
   if (kind_ == EngineKind::buffer) return {static_cast<std::size_t>(buffer_parameter(gl_, name_, GL_BUFFER_SIZE)), {}};
   return {0, kind_ == EngineKind::texture ? inspect_texture(gl_, name_, state_.image.target) : inspect_renderbuffer(gl_, name_)};
 }
 
 Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
-  if (kind_ == EngineKind::buffer) return {name_, GL_BUFFER, offset, whole, false, identity_};
-  const GLenum target = state_.image.target;
-  const bool is_mutable =
-      kind_ == EngineKind::texture && texture_parameter(gl_, name_, GL_TEXTURE_IMMUTABLE_FORMAT) == GL_FALSE;
-  return {name_, target, offset, whole, is_mutable, identity_};
+  const auto parameter = [this](GLenum name) { return texture_parameter(gl_, name_, name); };
+  const bool fixed = kind_ != EngineKind::texture || (parameter(GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE && parameter(GL_TEXTURE_BASE_LEVEL) == 0 && parameter(GL_TEXTURE_MAX_LEVEL) >= state_.image.levels - 1);
+  return {name_, kind_ == EngineKind::buffer ? GL_BUFFER : state_.image.target, offset, whole, fixed, identity_};
 }
 
 void EngineObject::verify(const Site& wrapped_at) const {
@@ -105,10 +110,23 @@ void EngineObject::verify(const Site& wrapped_at) const {
 
 std::shared_ptr<EngineObject> EngineObjects::find_or_add(const Gl& gl, EngineKind kind, GLuint name) {
   const std::scoped_lock lock(mutex_);
+  if (own_.contains({kind, name})) {
+    throw Failure(ErrorCode::invalid_argument, "It is one of this Context's own objects.", "Use that object. For a part of a buffer, offset its span.");
+  }
   if (auto known = objects_.find({kind, name}); known && known->unchanged()) return known;
   auto added = std::make_shared<EngineObject>(gl, kind, name, ++last_identity_);
   objects_.insert({kind, name}, added);
   return added;
+}
+
+void EngineObjects::add_own(EngineKind kind, GLuint name) {
+  const std::scoped_lock lock(mutex_);
+  own_.emplace(kind, name);
+}
+
+void EngineObjects::remove_own(EngineKind kind, GLuint name) noexcept {
+  const std::scoped_lock lock(mutex_);
+  own_.erase({kind, name});
 }
 
 }  // namespace glferry::detail

@@ -2,16 +2,16 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <set>
 
 #include "core/custody.hpp"
-#include "platform/gl_inspect.hpp"
+#include "platform/gl_framebuffer.hpp"
 #include "support/weak_map.hpp"
 #include "transport/transport.hpp"
 
 namespace glferry::detail {
 
-enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, renderbuffer = GL_RENDERBUFFER };
+enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, renderbuffer = GL_RENDERBUFFER, framebuffer = GL_FRAMEBUFFER };
 
 [[nodiscard]] const char* noun_for(EngineKind kind);
 
@@ -22,6 +22,8 @@ enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, rende
 class EngineObject : Immovable {
  public:
   EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity);
+  /// It is only ever copied from, so it needs no mark.
+  EngineObject(const Gl& gl, const GlAttachment& attachment);
 
   [[nodiscard]] EngineKind kind() const noexcept { return kind_; }
   [[nodiscard]] GLuint name() const noexcept { return name_; }
@@ -52,7 +54,8 @@ class EngineObject : Immovable {
   const Gl& gl_;
   EngineKind kind_;
   GLuint name_;
-  std::uint64_t identity_;
+  std::uint64_t identity_ = 0;
+  GlAttachment attachment_{};
   State state_;
   std::string label_;
   std::string mark_;
@@ -64,8 +67,13 @@ class EngineObjects {
  public:
   [[nodiscard]] std::shared_ptr<EngineObject> find_or_add(const Gl& gl, EngineKind kind, GLuint name);
 
+  // glferry's own objects must not be wrapped: they would have two owners.
+  void add_own(EngineKind kind, GLuint name);
+  void remove_own(EngineKind kind, GLuint name) noexcept;
+
  private:
   std::mutex mutex_;
+  std::set<std::pair<EngineKind, GLuint>> own_;
   WeakMap<std::pair<EngineKind, GLuint>, EngineObject> objects_;
   std::uint64_t last_identity_ = 0;
 };

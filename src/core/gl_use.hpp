@@ -12,7 +12,7 @@ namespace glferry::detail {
 /// Throws unless GL may read or write the object now.
 inline Gl& prepare_gl_use(const Object& object, Access access) {
   ObjectCore& core = *Internals::core(object);
-  ContextCore& context = Internals::context(object);
+  ContextCore& context = *Internals::context(object);
   context.enter_gl();
   core.check_held_by_gl();
   core.verify(access);

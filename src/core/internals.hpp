@@ -11,7 +11,7 @@ struct Internals {
   /// Throws if it was moved from.
   static const std::shared_ptr<ContextCore>& core(const Context& context);
   static const std::shared_ptr<ObjectCore>& core(const Object& object);
-  static ContextCore& context(const Object& object);
+  static const std::shared_ptr<ContextCore>& context(const Object& object) noexcept { return object.context_; }
   /// Throws unless the object is of this context.
   static const std::shared_ptr<ObjectCore>& core_in(const ContextCore& context, const Object& object);
 
@@ -19,6 +19,13 @@ struct Internals {
   static std::string describe(const Object& object);
   static void bind(Object& object, std::shared_ptr<ContextCore> context, std::shared_ptr<ObjectCore> core);
   static const ObjectCore* peek(const Object& object) noexcept { return object.core_.get(); }
+
+  /// `types` is null, or has one entry for each use.
+  static Scope open_scope(const std::shared_ptr<ContextCore>& context, Stream stream, Span<const Use> uses, const ViewType* types, const Site& site);
+  static void close(Scope& scope, const Call& call) { scope.close(call.name, call.site); }
+  static Lease& lease(const Scope& scope);
+  /// Throws unless the scope holds the object, for writing if that is asked.
+  static std::size_t index_in(const Scope& scope, const Object& object, bool writes);
 
   static void bind(ChannelEnd& end, std::shared_ptr<ChannelCore> channel, bool sends, const std::string& label);
   static void bind(Frame& frame, std::shared_ptr<ChannelCore> channel, int slot, bool outgoing);

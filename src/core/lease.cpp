@@ -68,12 +68,18 @@ void Lease::compute_acquire(Stream stream, const Site& site) {
 }
 
 void Lease::compute_release(bool report) {
+  // On this thread that handle means another stream than the one with the work.
+  if (is_per_thread_stream(stream()) && thread_ != std::this_thread::get_id()) {
+    handover_.forget_scope_stream();
+    stream_ = whole_device;
+  }
   run_all(
       [&] {
         // A capture would swallow the signal, and GL would wait for ever.
         if (const auto capturing = caught([this] { device_.check_not_capturing(stream_.get()); })) {
           handover_.forget_scope_stream();
           stream_ = handover_.own_stream();
+          handover_.compute_acquire(stream_);
           std::rethrow_exception(capturing);
         }
       },
@@ -91,10 +97,25 @@ void Lease::compute_release(bool report) {
 
 void Lease::gl_acquire() {
   attach_gl();
+  // Nothing is written back to a wrapped object that changed while it was lent.
+  std::exception_ptr changed;
+  for (Item& item : items_) {
+    if (auto error = caught([&item] { item.object->verify(Access::read); })) {
+      item.access = Access::read;
+      changed = std::move(error);
+    }
+  }
   list_transfers();
   handover_.gl_acquire();
   for (const Item& item : items_) {
     if (item.access != Access::read) item.object->update_original();
+  }
+  if (changed) std::rethrow_exception(changed);
+}
+
+void Lease::drop_writes_to_destroyed_objects() noexcept {
+  for (Item& item : items_) {
+    if (item.object.use_count() == 1) item.access = Access::read;
   }
 }
 

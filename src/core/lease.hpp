@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/object_core.hpp"
+#include "core/scratch.hpp"
 #include "transport/handover.hpp"
 
 namespace glferry::detail {
@@ -21,7 +22,7 @@ class Lease : Immovable {
     Extent extent;
   };
 
-  Lease(Gl& gl, ComputeDevice& device, bool debug) : gl_(gl), device_(device), debug_(debug), handover_(device) {}
+  Lease(Gl& gl, ComputeDevice& device, bool debug) : gl_(gl), device_(device), debug_(debug), scratch_(device), handover_(device) {}
   ~Lease() { handover_.close(); }
 
   void add(std::shared_ptr<ObjectCore> object, Access access);
@@ -43,11 +44,15 @@ class Lease : Immovable {
   /// Undoes `gl_release`, when the compute device has written nothing.
   void gl_take_back();
 
+  /// An engine may be using an object again once its wrapper is gone.
+  void drop_writes_to_destroyed_objects() noexcept;
   void forget_scope_stream() noexcept { handover_.forget_scope_stream(); }
   [[nodiscard]] bool finished(Side side) const { return handover_.finished(side); }
   void poison_with_gl() const;
 
   // While the compute device holds the objects.
+  [[nodiscard]] ComputeDevice& device() const noexcept { return device_; }
+  [[nodiscard]] Scratch& scratch() noexcept { return scratch_; }
   [[nodiscard]] RawView view(std::size_t index) const;
   [[nodiscard]] NativeStream stream() const noexcept { return stream_.get(); }
   [[nodiscard]] const Site& site() const noexcept { return site_; }
@@ -61,6 +66,7 @@ class Lease : Immovable {
   ComputeDevice& device_;
   bool debug_;
   std::vector<Item> items_;
+  Scratch scratch_;
   Handover handover_;
   Stream stream_;
   Site site_;

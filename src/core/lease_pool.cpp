@@ -38,6 +38,11 @@ void LeasePool::retire(std::unique_ptr<Lease> lease) noexcept {
   has_retired_ = true;
 }
 
+void LeasePool::trim() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& lease : idle_) lease->scratch().trim();
+}
+
 void LeasePool::collect(bool wait) {
   if (!has_retired_.exchange(false)) return;
   std::unique_lock lock(mutex_);

@@ -24,6 +24,9 @@ class LeasePool : Immovable {
   /// Any thread: takes back the retired leases that have finished, or with `wait` all of them.
   void collect(bool wait);
 
+  /// Frees the scratch memory of idle leases.
+  void trim();
+
  private:
   Gl& gl_;
   ComputeDevice& device_;

@@ -13,7 +13,7 @@ const std::shared_ptr<detail::ObjectCore>& Internals::core(const Object& object)
   return object.core_;
 }
 
-detail::ContextCore& Internals::context(const Object& object) { return *object.context_; }
+
 
 const std::shared_ptr<detail::ObjectCore>& Internals::core_in(const ContextCore& context, const Object& object) {
   if (core(object) && object.context_.get() == &context) return object.core_;

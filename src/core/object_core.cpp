@@ -8,26 +8,37 @@
 
 namespace glferry::detail {
 
+ObjectCore::~ObjectCore() {
+  if (!wrapping_) names_.remove_own(kind(), gl_name());
+  graveyard_.bury(std::move(storage_));
+}
+
+EngineKind ObjectCore::kind() const noexcept {
+  if (wrapping_) return wrapping_->source->kind();
+  return spec().is_texture ? EngineKind::texture : EngineKind::buffer;
+}
+
 std::string ObjectCore::describe() const {
-  const char* usual_noun = spec().is_texture ? "texture" : "buffer";
-  const std::string named = describe_labelled(wrapping_ ? noun_for(wrapping_->source->kind()) : usual_noun, label_);
+  const std::string named = describe_labelled(noun_for(kind()), label_);
   return gl_name() != 0 ? fmt::format("{} (GL name {})", named, gl_name()) : named;
 }
 
 void ObjectCore::attach_gl(const Gl& gl) {
   if (attached_) return;
   storage_->attach_gl();
-  if (!wrapping_) set_gl_label(gl, spec().is_texture ? GL_TEXTURE : GL_BUFFER, gl_name(), label_);
   attached_ = true;
+ if (wrapping_) return;
+ names_.add_own(kind(), gl_name());
+ set_gl_label(gl, static_cast<GLenum>(kind()), gl_name(), label_);
 }
 
 void ObjectCore::verify(Access access) const {
   if (!wrapping_) return;
   wrapping_->source->verify(wrapping_->site);
   const GlImage& image = wrapping_->source->image();
-  if (access != Access::read && (image.samples > 0 || has_stencil(image))) {
+  if (access != Access::read && (image.samples > 0 || has_stencil(image) || image.target == GL_FRAMEBUFFER)) {
     throw Failure(ErrorCode::unsupported,
-                  "It is multisampled or has stencil, and writing it would lose the samples or the stencil.",
+                  "It is a framebuffer's attachment, or has samples or stencil that a write would lose.",
                   "Use read(), and write to another texture.")
         .about({}, "can only be read");
   }

@@ -22,10 +22,10 @@ struct Wrapping {
 /// A buffer or texture, new or wrapped, alone or in a channel's slot.
 class ObjectCore : Immovable {
  public:
-  ObjectCore(Graveyard& graveyard, std::unique_ptr<Storage> storage, std::string label,
+  ObjectCore(Graveyard& graveyard, EngineObjects& names, std::unique_ptr<Storage> storage, std::string label,
              std::optional<Wrapping> wrapping = std::nullopt)
-      : graveyard_(graveyard), storage_(std::move(storage)), label_(std::move(label)), wrapping_(std::move(wrapping)) {}
-  ~ObjectCore() { graveyard_.bury(std::move(storage_)); }
+      : graveyard_(graveyard), names_(names), storage_(std::move(storage)), label_(std::move(label)), wrapping_(std::move(wrapping)) {}
+  ~ObjectCore();
 
   [[nodiscard]] Storage& storage() const noexcept { return *storage_; }
   [[nodiscard]] const ObjectSpec& spec() const noexcept { return storage_->spec(); }
@@ -57,7 +57,10 @@ class ObjectCore : Immovable {
   std::size_t index_in_scope = 0;
 
  private:
+  [[nodiscard]] EngineKind kind() const noexcept;
+
   Graveyard& graveyard_;
+  EngineObjects& names_;
   std::unique_ptr<Storage> storage_;
   std::string label_;
   std::optional<Wrapping> wrapping_;

@@ -37,7 +37,9 @@ void Scopes::take_custody(Lease& lease, const Site& site) {
 void Scopes::check_ranges_apart(const Lease& lease) {
   const std::scoped_lock lock(mutex_);
   by_address_.clear();
-  for (const Lease::Item& item : lease.items()) by_address_.push_back(item.object.get());
+  for (const Lease::Item& item : lease.items()) {
+ if (total_bytes(item.object->spec()) != 0) by_address_.push_back(item.object.get());
+}
   std::ranges::sort(by_address_, {}, [](ObjectCore* object) {
     return std::tuple(&object->custody(), object->gl_offset(), total_bytes(object->spec()), object);
   });
@@ -112,6 +114,7 @@ void Scopes::finish_abandoned() noexcept {
   auto leases = std::exchange(abandoned_, {});
   lock.unlock();
   for (auto& lease : leases) {
+    lease->drop_writes_to_destroyed_objects();
     caught([&lease] { lease->gl_acquire(); });
     give_back(std::move(lease));
   }

@@ -46,6 +46,11 @@ Texture wrap_image(Context& ferry, EngineKind kind, GlName name, std::string_vie
   });
 }
 
+Texture wrap_framebuffer(Context& ferry, const detail::GlAttachment& attachment, std::string_view label, const Site& site) {
+  return make_wrapped<Texture>(ferry, EngineKind::framebuffer, attachment.framebuffer, label, site,
+                               [&](detail::ContextCore& context) { return context.wrap_attachment(attachment, label, site); });
+}
+
 }  // namespace
 
 Texture::Texture(Context& ferry, const TextureSpec& spec, std::string_view label, const Site& site)
@@ -57,6 +62,14 @@ Texture Texture::wrap(Context& ferry, GlName name, std::string_view label, const
 
 Texture Texture::wrap_renderbuffer(Context& ferry, GlName name, std::string_view label, const Site& site) {
   return wrap_image(ferry, EngineKind::renderbuffer, name, label, site);
+}
+
+Texture Texture::wrap_attachment(Context& ferry, GlName framebuffer, unsigned int attachment, std::string_view label, const Site& site) {
+  return wrap_framebuffer(ferry, {framebuffer, attachment, {0, 0}}, label, site);
+}
+
+Texture Texture::wrap_window(Context& ferry, unsigned int buffer, Extent size, std::string_view label, const Site& site) {
+  return wrap_framebuffer(ferry, {0, buffer, size}, label, site);
 }
 
 TextureSpec Texture::spec(const Site& site) const {
@@ -87,7 +100,7 @@ void Texture::download_bytes(void* target, std::size_t bytes, int level, const S
     with_gl_texture(gl, *core, Access::read, [&](GLuint texture) {
       download_level(gl, texture, core->spec().texture, level, detail::Pixels::at(target));
     });
-    detail::Internals::context(*this).device().check_no_fault();
+    detail::Internals::context(*this)->device().check_no_fault();
   });
 }
 

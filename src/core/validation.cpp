@@ -120,7 +120,7 @@ void check_range(std::size_t first, std::size_t count, std::size_t size) {
   if (first <= size && count <= size - first) return;
   throw Failure(ErrorCode::invalid_argument,
                 fmt::format("{} elements from index {} on do not fit its {}.", count, first, size),
-                "Use a smaller range, or a larger buffer.");
+                "Use a range that lies inside it.");
 }
 
 void check_level_exists(int level, int level_count) {

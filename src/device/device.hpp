@@ -18,6 +18,8 @@ using NativeStream = CUstream_st*;
 using OwnedStream = std::unique_ptr<CUstream_st, std::function<void(CUstream_st*)>>;
 using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
+inline bool is_per_thread_stream(NativeStream stream) { return reinterpret_cast<std::uintptr_t>(stream) == 2; }
+
 /// A point in a stream. One that was never recorded has been passed.
 class Event : Immovable {
  public:
@@ -48,6 +50,14 @@ class Replica : Immovable {
   /// A buffer moves that part; a texture moves whole.
   virtual void load_from_host(ByteRange part, NativeStream stream) = 0;
   virtual void store_to_host(ByteRange part, NativeStream stream) = 0;
+};
+
+enum class MemoryKind : unsigned char { ordinary, pinned, device, managed };
+
+struct MemoryFacts {
+  MemoryKind kind = MemoryKind::ordinary;
+  int ordinal = 0;
+  std::span<const std::byte> allocation;  ///< Unknown for ordinary memory.
 };
 
 struct DeviceFacts {
@@ -82,6 +92,7 @@ class ComputeDevice : Immovable {
   /// Later work on `stream` runs after the earlier work of every stream.
   virtual void join_all_streams(NativeStream stream, Event& scratch) = 0;
 
+  [[nodiscard]] virtual MemoryFacts identify(const void* address) = 0;
   /// Either end may be host memory.
   virtual void copy(void* target, const void* source, std::size_t bytes, NativeStream stream) = 0;
   virtual void fill(void* target, std::byte value, std::size_t bytes, NativeStream stream) = 0;
@@ -93,8 +104,7 @@ class ComputeDevice : Immovable {
   /// Throws if a program's work on `stream` would not run on this device, in order.
   virtual void check_stream(Stream stream) = 0;
   virtual void check_not_capturing(NativeStream stream) = 0;
-  /// Throws if a program's memory is known not to hold `bytes` that this device can copy.
-  virtual void check_memory(const void* data, std::size_t bytes) = 0;
+  
   /// Throws if a fault has been seen. It asks no driver.
   virtual void check_no_fault() = 0;
 

@@ -11,5 +11,4 @@ add_library(glferry_doctor STATIC
   system_probe.cpp
   transport_trial.cpp)
 glferry_configure(glferry_doctor)
-target_compile_definitions(glferry_doctor PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
 target_link_libraries(glferry_doctor PUBLIC glferry_internals nlohmann_json::nlohmann_json)

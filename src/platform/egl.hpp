@@ -11,8 +11,8 @@
 
 // clang-format off
 #define GLFERRY_EGL_FUNCTIONS(X) \
-  X(BindAPI) X(CreateContext) X(DestroyContext) X(GetCurrentContext) X(GetError) X(GetPlatformDisplay) \
-  X(GetProcAddress) X(Initialize) X(MakeCurrent) X(QueryAPI)
+  X(BindAPI) X(CreateContext) X(DestroyContext) X(GetCurrentContext) X(GetCurrentDisplay) X(GetCurrentSurface) \
+  X(GetError) X(GetPlatformDisplay) X(GetProcAddress) X(Initialize) X(MakeCurrent) X(QueryAPI)
 // clang-format on
 
 namespace glferry::detail {

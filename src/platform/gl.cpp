@@ -100,6 +100,7 @@ void Gl::read_facts() {
     facts_.gpus.resize(static_cast<std::size_t>(integer(GL_NUM_DEVICE_UUIDS_EXT)));
     for (GLuint index = 0; Uuid & gpu : facts_.gpus) GetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, index++, gpu.data());
   }
+  facts_.compatibility_profile = (integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0;
   facts_.max_side = integer(GL_MAX_TEXTURE_SIZE);
   facts_.max_volume_side = integer(GL_MAX_3D_TEXTURE_SIZE);
   facts_.max_cube_side = integer(GL_MAX_CUBE_MAP_TEXTURE_SIZE);

@@ -25,6 +25,7 @@ struct GlFacts {
   std::string version;
   std::set<std::string, std::less<>> extensions;
   std::vector<Uuid> gpus;  ///< Empty if the driver does not say.
+  bool compatibility_profile = false;
   int max_side = 0;
   int max_volume_side = 0;
   int max_cube_side = 0;

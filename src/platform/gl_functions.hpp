@@ -7,23 +7,23 @@
 
 // clang-format off
 #define GLFERRY_GL_FUNCTIONS(X) \
-  X(BindBuffer) X(BindTexture) X(BindTextureUnit) \
-  X(BlitNamedFramebuffer) X(ClearNamedBufferData) X(ClearTexImage) X(ClearTexSubImage) \
+  X(BindBuffer) X(BindFramebuffer) X(BindTexture) X(BindTextureUnit) X(BlitNamedFramebuffer) \
+  X(CheckNamedFramebufferStatus) X(ClearNamedBufferData) X(ClearTexImage) X(ClearTexSubImage) \
   X(ClientWaitSync) X(CopyImageSubData) X(CopyNamedBufferSubData) X(CreateBuffers) X(CreateFramebuffers) \
   X(CreateMemoryObjectsEXT) X(CreateSemaphoresNV) X(CreateTextures) X(DeleteBuffers) X(DeleteFramebuffers) \
   X(DeleteMemoryObjectsEXT) X(DeleteSemaphoresEXT) X(DeleteSync) X(DeleteTextures) X(Disable) X(Disablei) \
-  X(Enable) X(Enablei) X(FenceSync) X(Finish) X(Flush) X(GetError) X(GetIntegerv) \
-  X(GetNamedBufferParameteri64v) X(GetNamedBufferSubData) X(GetNamedRenderbufferParameteriv) X(GetObjectLabel) \
-  X(GetString) X(GetStringi) X(GetTextureImage) X(GetTextureLevelParameteriv) X(GetTextureParameteriv) \
-  X(GetUnsignedBytei_vEXT) X(GetVkProcAddrNV) X(ImportMemoryFdEXT) X(ImportSemaphoreFdEXT) X(IsBuffer) \
-  X(IsEnabled) X(IsEnabledi) X(IsNamedBufferResidentNV) X(IsRenderbuffer) X(IsTexture) \
-  X(MakeNamedBufferResidentNV) X(MapNamedBufferRange) X(MemoryBarrier) X(NamedBufferStorage) \
-  X(NamedBufferStorageMemEXT) X(NamedBufferSubData) X(NamedFramebufferDrawBuffer) \
-  X(NamedFramebufferReadBuffer) X(NamedFramebufferRenderbuffer) X(NamedFramebufferTexture) X(ObjectLabel) \
-  X(PixelStorei) X(SemaphoreParameterivNV) X(SemaphoreParameterui64vEXT) X(SignalSemaphoreEXT) \
-  X(TextureParameteri) X(TextureStorage2D) X(TextureStorage3D) X(TextureStorageMem2DEXT) \
-  X(TextureStorageMem3DEXT) X(TextureSubImage2D) X(TextureSubImage3D) X(UnmapNamedBuffer) X(Viewport) \
-  X(WaitSemaphoreEXT)
+  X(Enable) X(Enablei) X(FenceSync) X(Finish) X(Flush) X(GetError) X(GetFloatv) X(GetIntegerv) \
+  X(GetNamedBufferParameteri64v) X(GetNamedBufferSubData) X(GetNamedFramebufferAttachmentParameteriv) \
+  X(GetNamedRenderbufferParameteriv) X(GetObjectLabel) X(GetString) X(GetStringi) X(GetTexLevelParameteriv) \
+  X(GetTextureImage) X(GetTextureLevelParameteriv) X(GetTextureParameteriv) X(GetUnsignedBytei_vEXT) \
+  X(GetVkProcAddrNV) X(ImportMemoryFdEXT) X(ImportSemaphoreFdEXT) X(IsBuffer) X(IsEnabled) X(IsEnabledi) \
+  X(IsFramebuffer) X(IsNamedBufferResidentNV) X(IsRenderbuffer) X(IsTexture) X(MakeNamedBufferResidentNV) \
+  X(MapNamedBufferRange) X(MemoryBarrier) X(NamedBufferStorage) X(NamedBufferStorageMemEXT) \
+  X(NamedBufferSubData) X(NamedFramebufferDrawBuffer) X(NamedFramebufferReadBuffer) \
+  X(NamedFramebufferRenderbuffer) X(NamedFramebufferTexture) X(ObjectLabel) X(PixelStorei) X(PixelTransferf) \
+  X(SemaphoreParameterivNV) X(SemaphoreParameterui64vEXT) X(SignalSemaphoreEXT) X(TextureParameteri) \
+  X(TextureStorage2D) X(TextureStorage3D) X(TextureStorageMem2DEXT) X(TextureStorageMem3DEXT) \
+  X(TextureSubImage2D) X(TextureSubImage3D) X(UnmapNamedBuffer) X(Viewport) X(WaitSemaphoreEXT)
 // clang-format on
 
 namespace glferry::detail {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "platform/gl_framebuffer.hpp"
 #include "platform/gl_storage.hpp"
 #include "platform/gl_transfer.hpp"
 #include "support/layout.hpp"
@@ -10,7 +11,7 @@ namespace glferry::detail {
 namespace {
 
 /// Only a framebuffer can read or write these with a conversion.
-bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERBUFFER || image.samples > 0; }
+bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERBUFFER || image.target == GL_FRAMEBUFFER || image.samples > 0; }
 
 /// A blit is several times faster than a trip through a buffer, but may convert on the way.
 bool blits_exactly(const TextureSpec& spec) {
@@ -19,30 +20,6 @@ bool blits_exactly(const TextureSpec& spec) {
       info.encoding == Encoding::normalized && (info.scalar == Scalar::i8 || info.scalar == Scalar::i16);
   return spec.shape == Shape::plane && spec.levels == 1 && !signed_normalized && info.encoding != Encoding::srgb;
 }
-
-/// Framebuffers are not shared between contexts, so each blit makes its own.
-class Framebuffer : Immovable {
- public:
-  Framebuffer(const Gl& gl, GLenum attachment, const GlImage& image) : gl_(gl) {
-    gl.CreateFramebuffers(1, &name_);
-    if (image.target == GL_RENDERBUFFER) {
-      gl.NamedFramebufferRenderbuffer(name_, attachment, GL_RENDERBUFFER, image.name);
-    } else {
-      gl.NamedFramebufferTexture(name_, attachment, image.name, 0);
-    }
-    if (attachment == GL_DEPTH_ATTACHMENT) {
-      gl.NamedFramebufferReadBuffer(name_, GL_NONE);
-      gl.NamedFramebufferDrawBuffer(name_, GL_NONE);
-    }
-  }
-  ~Framebuffer() { gl_.DeleteFramebuffers(1, &name_); }
-
-  [[nodiscard]] GLuint get() const noexcept { return name_; }
-
- private:
-  const Gl& gl_;
-  GLuint name_ = 0;
-};
 
 /// Turns off the state that would clip, drop or recolour a blit.
 class PlainBlits : Immovable {
@@ -82,7 +59,7 @@ GlImage image_of(GLuint texture, const TextureSpec& spec) {
 // glCopyImageSubData refuses a texture that would be incomplete if it were sampled.
 bool can_copy_raw(const Gl& gl, const GlImage& image, const TextureSpec& spec) {
   const FormatInfo& info = format_info(spec.format);
-  if (image.unsized || image.samples > 0 || image.internal_format != info.gl_internal_format) return false;
+  if (image.unsized || image.samples > 0 || image.target == GL_FRAMEBUFFER || image.internal_format != info.gl_internal_format) return false;
   if (image.target == GL_RENDERBUFFER) return true;
   const GLint shrinking = texture_parameter(gl, image.name, GL_TEXTURE_MIN_FILTER);
   const bool nearest = (shrinking == GL_NEAREST || shrinking == GL_NEAREST_MIPMAP_NEAREST) &&
@@ -128,9 +105,8 @@ void GlImageCopier::copy_through_buffer(GLuint source, GLuint target, const Text
 
 void GlImageCopier::blit(const GlImage& source, const GlImage& target, const TextureSpec& spec) const {
   const bool depth = spec.format == Format::depth32f;
-  const GLenum attachment = depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0;
-  const Framebuffer from(gl_, attachment, source);
-  const Framebuffer to(gl_, attachment, target);
+  const FramebufferOver from(gl_, source, depth);
+  const FramebufferOver to(gl_, target, depth);
   const PlainBlits plain(gl_);
   gl_.BlitNamedFramebuffer(from.get(), to.get(), 0, 0, spec.width, spec.height, 0, 0, spec.width, spec.height,
                            depth ? GL_DEPTH_BUFFER_BIT : GL_COLOR_BUFFER_BIT, GL_NEAREST);

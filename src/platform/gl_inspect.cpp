@@ -65,7 +65,7 @@ void read_format(GlImage& image, const Query& query, GLenum internal_format, GLe
 }
 
 std::optional<Shape> shape_of(GLenum target) {
-  if (target == GL_RENDERBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE)
+  if (target == GL_RENDERBUFFER || target == GL_FRAMEBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE)
     return Shape::plane;
   for (const Shape shape : {Shape::plane, Shape::array, Shape::volume, Shape::cube}) {
     if (gl_target(shape) == target) return shape;
@@ -79,13 +79,33 @@ Extent level_extent(const Gl& gl, const GlImage& image, int level) {
           image.target == GL_TEXTURE_CUBE_MAP ? 6 : level_parameter(gl, image.name, level, GL_TEXTURE_DEPTH)};
 }
 
-/// The levels from 0 on that have the sizes of a mip chain.
+/// Direct state access shows only a cube's first face.
+bool faces_agree(const Gl& gl, GLuint cube, int level) {
+  const auto bound = static_cast<GLuint>(gl.integer(GL_TEXTURE_BINDING_CUBE_MAP));
+  gl.BindTexture(GL_TEXTURE_CUBE_MAP, cube);
+  bool agree = true;
+  for (GLenum face = GL_TEXTURE_CUBE_MAP_NEGATIVE_X; face <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z; ++face) {
+    for (const GLenum parameter : {GL_TEXTURE_WIDTH, GL_TEXTURE_INTERNAL_FORMAT}) {
+      GLint value = 0;
+      gl.GetTexLevelParameteriv(face, level, parameter, &value);
+      agree = agree && value == level_parameter(gl, cube, level, parameter);
+    }
+  }
+  gl.BindTexture(GL_TEXTURE_CUBE_MAP, bound);
+  return agree;
+}
+
+/// The levels from 0 on that form a mip chain.
 int count_levels(const Gl& gl, const GlImage& image, Shape shape) {
   if (image.target != gl_target(shape) || image.extent.count() == 0) return 1;
+  if (const int immutable = texture_parameter(gl, image.name, GL_TEXTURE_IMMUTABLE_LEVELS); immutable > 0) return immutable;
   const TextureSpec chain{image.extent.width, image.extent.height, Format::r8, 1, shape, image.extent.depth};
-  const int last = std::min(full_level_count(chain) - 1, texture_parameter(gl, image.name, GL_TEXTURE_MAX_LEVEL));
-  int levels = 1;
-  while (levels <= last && level_extent(gl, image, levels) == chain.extent(levels)) ++levels;
+  const auto format_at = [&](int level) { return level_parameter(gl, image.name, level, GL_TEXTURE_INTERNAL_FORMAT); };
+  const auto belongs = [&](int level) {
+    return level_extent(gl, image, level) == chain.extent(level) && format_at(level) == format_at(0) && (shape != Shape::cube || faces_agree(gl, image.name, level));
+  };
+  int levels = 0;
+  while (levels < full_level_count(chain) && belongs(levels)) ++levels;
   return levels;
 }
 
@@ -114,14 +134,20 @@ GLenum texture_target(const Gl& gl, GLuint name) {
   return GL_NONE;
 }
 
-GlImage inspect_texture(const Gl& gl, GLuint name, GLenum target) {
-  GlImage image{name, target};
-  const auto shape = shape_of(image.target);
-  if (!shape) return image;
-
-  const auto query = [&](GLenum parameter) { return level_parameter(gl, name, 0, parameter); };
+GlImage inspect_level(const Gl& gl, GLuint texture, int level) {
+  const auto query = [&](GLenum parameter) { return level_parameter(gl, texture, level, parameter); };
+  GlImage image{texture};
   read_format(image, query, GL_TEXTURE_INTERNAL_FORMAT, GL_TEXTURE_RED_SIZE, GL_TEXTURE_DEPTH_SIZE);
   image.samples = query(GL_TEXTURE_SAMPLES);
+  image.extent = {query(GL_TEXTURE_WIDTH), query(GL_TEXTURE_HEIGHT)};
+  return image;
+}
+
+GlImage inspect_texture(const Gl& gl, GLuint name, GLenum target) {
+  const auto shape = shape_of(target);
+  if (!shape) return {name, target};
+  GlImage image = inspect_level(gl, name, 0);
+  image.target = target;
   image.extent = level_extent(gl, image, 0);
   image.levels = count_levels(gl, image, *shape);
   return image;
@@ -147,8 +173,8 @@ TextureSpec spec_for(const GlImage& image) {
                   fmt::format("Its target is {:#x}: not 2D, rectangle, 2D array, 3D or cube.", image.target),
                   "Use one of those. For a buffer texture, wrap its buffer.");
   }
-  if (image.extent.count() == 0) {
-    throw Failure(ErrorCode::invalid_argument, "It has no storage yet.",
+  if (image.extent.count() == 0 || image.levels == 0) {
+    throw Failure(ErrorCode::invalid_argument, "It has no storage yet, or a cube's faces differ.",
                   "Give it storage in GL first, and wrap it then.");
   }
   auto format = format_of(image.internal_format);
@@ -172,7 +198,7 @@ std::string describe(const GlImage& image) {
   const auto format = format_of(image.internal_format);
   return fmt::format("{} {}{}{}", describe(image.extent),
                      format ? format_info(*format).name : fmt::format("of GL format {:#x}", image.internal_format),
-                     image.levels > 1 ? fmt::format(" with {} levels", image.levels) : "",
+                     image.levels != 1 ? fmt::format(" with {} levels", image.levels) : "",
                      image.samples > 0 ? fmt::format(" with {} samples", image.samples) : "");
 }
 

@@ -30,6 +30,30 @@ constexpr Direction packing{GL_PIXEL_PACK_BUFFER,
                             {GL_PACK_ALIGNMENT, GL_PACK_SWAP_BYTES, GL_PACK_ROW_LENGTH, GL_PACK_IMAGE_HEIGHT,
                              GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_IMAGES}};
 
+/// The compatibility profile scales, shifts and maps what a transfer carries.
+class NeutralPixelTransfer : Immovable {
+ public:
+  explicit NeutralPixelTransfer(const Gl& gl) : gl_(gl) {
+    for (std::size_t index = 0; index < count(); ++index) {
+      gl.GetFloatv(settings[index], &saved_[index]);
+      gl.PixelTransferf(settings[index], index < scales ? 1.0F : 0.0F);
+    }
+  }
+
+  ~NeutralPixelTransfer() {
+    for (std::size_t index = 0; index < count(); ++index) gl_.PixelTransferf(settings[index], saved_[index]);
+  }
+
+ private:
+  static constexpr std::size_t scales = 5;
+  static constexpr std::array<GLenum, 11> settings{GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE, GL_DEPTH_SCALE, GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_ALPHA_BIAS, GL_DEPTH_BIAS, GL_MAP_COLOR};
+
+  [[nodiscard]] std::size_t count() const { return gl_.facts().compatibility_profile ? settings.size() : 0; }
+
+  const Gl& gl_;
+  std::array<GLfloat, settings.size()> saved_{};
+};
+
 class PackedPixelStore : Immovable {
  public:
   PackedPixelStore(const Gl& gl, const Direction& direction, GLuint buffer)
@@ -52,6 +76,7 @@ class PackedPixelStore : Immovable {
   const Direction& direction_;
   GLuint saved_buffer_;
   std::array<GLint, 7> saved_{};
+  NeutralPixelTransfer transfer_{gl_};
 };
 
 bool takes_host_data(const Gl& gl, GLuint buffer) {

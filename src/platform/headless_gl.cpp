@@ -35,6 +35,16 @@ EGLContext create_newest_context(const Egl& egl, EGLDisplay display) {
 
 }  // namespace
 
+HeadlessGl::Undo::Undo() {
+  const Egl& egl = Egl::get();
+  if (egl.GetCurrentContext() == EGL_NO_CONTEXT) return;
+  restore_ = [&egl, display = egl.GetCurrentDisplay(), draw = egl.GetCurrentSurface(EGL_DRAW), read = egl.GetCurrentSurface(EGL_READ), context = egl.GetCurrentContext()] { egl.MakeCurrent(display, draw, read, context); };
+}
+
+HeadlessGl::Undo::~Undo() {
+  if (restore_ && std::uncaught_exceptions() > exceptions_) restore_();
+}
+
 std::unique_ptr<HeadlessGl> HeadlessGl::on_display(void* display) {
   const Egl& egl = Egl::get();
   const DesktopGlBound api;

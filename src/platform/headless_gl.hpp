@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -11,6 +13,17 @@ namespace glferry::detail {
 /// An EGL context with no window, current on the thread that made it.
 class HeadlessGl : Immovable {
  public:
+  /// If an exception destroys it, it makes the thread's earlier EGL context current again.
+  class Undo : Immovable {
+   public:
+    Undo();
+    ~Undo();
+
+   private:
+    int exceptions_ = std::uncaught_exceptions();
+    std::function<void()> restore_;
+  };
+
   /// Tries `gpu` first, and then every other device that EGL lists.
   static std::unique_ptr<HeadlessGl> create(const std::optional<Uuid>& gpu);
 

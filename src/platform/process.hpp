@@ -42,6 +42,8 @@ class ExitDelay {
 [[nodiscard]] std::optional<std::string> environment_variable(const char* name);
 
 [[nodiscard]] std::size_t physical_memory_bytes();
+/// Whether every page of the range belongs to this process.
+[[nodiscard]] bool is_mapped(const void* begin, std::size_t bytes);
 [[nodiscard]] long process_id();
 
 /// A shared library that stays loaded for good: drivers do not survive unloading.

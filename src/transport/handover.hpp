@@ -26,8 +26,9 @@ class Handover : Immovable {
   void forget_scope_stream() noexcept { scope_stream_.reset(); }
   /// A stream of its own, for releasing when the program's cannot be used.
   [[nodiscard]] NativeStream own_stream();
-  /// After an acquire for the whole device: later work on `stream` follows that of every stream.
-  void join_all_streams(NativeStream stream) { device_.join_all_streams(stream, *all_streams_); }
+  /// Later work on `stream` follows that of every stream.
+  void join_all_streams(NativeStream stream) { static_cast<void>(own_stream());
+ device_.join_all_streams(stream, *all_streams_); }
 
   [[nodiscard]] bool finished(Side side) const;
   /// Waits for the compute device's last release. The objects may go afterwards.

@@ -80,8 +80,8 @@ struct Borrowed {
   GLenum target = GL_BUFFER;  ///< Or a texture's target, or `GL_RENDERBUFFER`.
   std::size_t offset = 0;
   bool whole = true;
-  /// A texture that `glTexImage` may specify again.
-  bool mutable_texture = false;
+  /// False for a texture that `glTexImage` may specify again, or that hides some of its levels.
+  bool fixed_storage = true;
   /// Tells it from an earlier object with the same name, and from its own earlier storage.
   std::uint64_t identity = 0;
 };

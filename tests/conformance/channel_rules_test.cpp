@@ -74,7 +74,11 @@ TEST_P(Conformance, AWaitOnOneselfThrows) {
   auto channel = channel_to_gl(ferry(), {.slots = 1, .label = "lonely"}, small);
   channel.sender.send({}, filling(0));
   expect_error(ErrorCode::self_wait, {"\"lonely\"", "try_send"}, [&] { channel.sender.send({}, filling(1)); });
-  gl().check(channel.receiver.receive()->gl_name(), small.count, 0);
+  auto held = channel.receiver.receive();
+  gl().check(held->gl_name(), small.count, 0);
+  expect_error(ErrorCode::self_wait, {"holds every slot"}, [&] { std::ignore = channel.receiver.receive(); });
+  expect_error(ErrorCode::invalid_argument, {"one slot"}, [&] { channel.receiver.current(); });
+  held.reset();
   expect_error(ErrorCode::self_wait, {"\"lonely\"", "try_receive"}, [&] { std::ignore = channel.receiver.receive(); });
 
   // This thread has used the sender, but another takes it over in time.
@@ -119,7 +123,7 @@ TEST_P(Conformance, GlSendsCopiesOfItsObjects) {
   const DeviceWords wrong(ferry(), 1);
   for (Word seed = 0; seed < 5; ++seed) {
     const Buffer<Word> buffer(ferry(), std::size_t{70} * (seed + 1));
-    Texture texture(ferry(), {3 + static_cast<int>(seed), 9, Format::r32ui});
+    Texture texture(ferry(), {3 + static_cast<int>(seed), 9, Format::r32ui, seed == 1 ? 1 : 3});
     gl().fill(buffer.gl_name(), buffer.size(), seed);
     texture.upload(pattern_words(texture.spec().extent().count(), seed));
     if (seed % 2 == 0) glTextureParameteri(texture.gl_name(), GL_TEXTURE_MAG_FILTER, GL_LINEAR);  // Incomplete now.
@@ -130,6 +134,7 @@ TEST_P(Conformance, GlSendsCopiesOfItsObjects) {
       EXPECT_EQ(frame.number(), seed);
       EXPECT_EQ(words.size(), buffer.size());
       EXPECT_EQ(image.extent(), texture.spec().extent());
+EXPECT_EQ(image.level_count(), texture.spec().levels);
       flag_wrong(words, seed, wrong.on());
       copy(image, texels.on());
     });
@@ -163,6 +168,25 @@ TEST_P(Conformance, AGlFrameDestroyedOnAnotherThreadReturnsWithTheNextCall) {
   gl().check(receiver.receive()->gl_name(), small.count, 1);
 }
 
+TEST_P(Conformance, AWaitingReceiverTakesUpFramesThatOtherThreadsDrop) {
+  auto channel = channel_to_gl(ferry(), {.slots = 1}, small);
+  const std::jthread sending([sender = std::move(channel.sender)]() mutable {
+    for (Word seed = 0; seed < 3; ++seed) sender.send({}, filling(seed));
+  });
+  std::vector<std::jthread> droppers;
+  while (auto frame = channel.receiver.receive()) {
+    droppers.emplace_back([held = std::move(frame)] { std::this_thread::sleep_for(5ms); });
+  }
+  EXPECT_EQ(droppers.size(), 3);
+}
+
+TEST_P(Conformance, AnOutgoingFrameThatCannotBeReleasedDoesNotHoldUpTheEnd) {
+  auto [sender, receiver] = channel_to_cuda(ferry(), {}, small);
+  std::thread([frame = sender.begin_send()] {}).join();
+  sender.close();
+  EXPECT_FALSE(receiver.receive());
+}
+
 TEST_P(Conformance, MisuseOfAChannelIsNamedAndLosesNoFrame) {
   using enum ErrorCode;
   expect_error(invalid_argument, {"3 to 64"}, [] { channel_to_gl(ferry(), {2, Policy::latest_frame}, small); });
@@ -192,7 +216,7 @@ TEST_P(Conformance, MisuseOfAChannelIsNamedAndLosesNoFrame) {
   expect_error(type_mismatch, {"rgba8"}, [&] { channel.sender.send_copy({texture}); });
   channel.sender.resize(BufferSpec<Word>{std::size_t{1} << 42U});
   expect_error(out_of_memory, {"\"fussy\""}, [&] { std::ignore = channel.sender.begin_send(); });
-  channel.sender.resize(small);
+  channel.sender.resize({small});
   EXPECT_TRUE(channel.sender.begin_send());
 
   CudaReceiver moved = std::move(channel.receiver);

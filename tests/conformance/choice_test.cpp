@@ -64,6 +64,12 @@ TEST_F(Choice, TheEnvironmentForcesATransportUnlessAnOptionDoes) {
   expect_error(ErrorCode::invalid_argument, {"\"fastest\""}, [] { Context({DeviceChoice::cpu}); });
 }
 
+TEST_F(Choice, AHeadlessContextThatFailsLeavesTheEarlierOneCurrent) {
+  Context first = Context::headless({DeviceChoice::cpu});
+  expect_error(ErrorCode::unsupported, {}, [] { Context::headless({DeviceChoice::cpu, Transport::shared}); });
+  EXPECT_EQ(Buffer<Word>(first, 2).download(), Words(2));
+}
+
 TEST_F(Choice, TheEnvironmentTurnsOnDebugMode) {
   setenv("GLFERRY_DEBUG", "1", 1);
   Context ferry = Context::headless({DeviceChoice::cpu});

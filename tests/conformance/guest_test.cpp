@@ -56,6 +56,9 @@ TEST_P(Lifetime, GlStateAndTheErrorFlagStayAsTheyWere) {
   glActiveTexture(GL_TEXTURE5);
   glBindTexture(GL_TEXTURE_2D, texture.name);
   glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer.name);
+  GLint profile = 0;
+  glGetIntegerv(GL_CONTEXT_PROFILE_MASK, &profile);
+  if (profile == GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) glPixelTransferf(GL_RED_SCALE, 2);
   const auto before = gl_state();
 
   glLineWidth(-1);

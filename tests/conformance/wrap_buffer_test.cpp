@@ -115,6 +115,16 @@ TEST_P(Conformance, ANewBufferWithADeletedOnesNameIsNeverStale) {
   EXPECT_TRUE(seen_by_device(ferry(), Buffer<Word>::wrap(ferry(), successor.name)) == pattern_words(1000, 2));
 }
 
+TEST_P(Conformance, NothingIsWrittenBackToABufferThatWentDuringItsScope) {
+  auto engine = std::make_unique<EngineBuffer>(Words(4));
+  auto wrapped = Buffer<Word>::wrap(ferry(), engine->name, "early");
+  Scope scope = ferry().begin_cuda(overwrite(wrapped));
+  engine.reset();
+  const EngineBuffer successor(Words(4, 7));
+  expect_error(ErrorCode::object_changed, {"\"early\"", "deleted"}, [&] { scope.end(); });
+  EXPECT_EQ(successor.read(), Words(4, 7));
+}
+
 TEST_P(Conformance, WhatCannotBeWrappedIsNamed) {
   using enum ErrorCode;
   const EngineBuffer engine(Words(8));
@@ -122,7 +132,9 @@ TEST_P(Conformance, WhatCannotBeWrappedIsNamed) {
   expect_error(invalid_argument, {"GL name 54321", "no buffer"}, [] { Buffer<Word>::wrap(ferry(), 54321); });
   expect_error(invalid_argument, {"no texture"}, [] { Texture::wrap(ferry(), 0); });
   expect_error(invalid_argument, {"no renderbuffer"}, [] { Texture::wrap_renderbuffer(ferry(), 54321); });
-  expect_error(invalid_argument, {"glBufferData"}, [&] { Buffer<Word>::wrap(ferry(), bare.name); });
+  EXPECT_EQ(Buffer<Word>::wrap(ferry(), bare.name).size(), 0);
+ const Buffer<Word> ours(ferry(), 8);
+ expect_error(invalid_argument, {"own objects"}, [&] { Buffer<Word>::wrap_range(ferry(), ours.gl_name(), 0, 1); });
   expect_error(invalid_argument, {"do not fit its 32"}, [&] { Buffer<Word>::wrap_range(ferry(), engine.name, 8, 7); });
   expect_error(invalid_argument, {"multiple of 16"}, [&] { Buffer<Float4>::wrap_range(ferry(), engine.name, 4, 1); });
   expect_error(too_large, {}, [&] { Buffer<Word>::wrap_range(ferry(), engine.name, 0, std::size_t{1} << 62U); });

@@ -5,7 +5,6 @@ add_executable(glferry-doctor-tests command_test.cpp findings_test.cpp)
 glferry_configure(glferry-doctor-tests)
 add_dependencies(glferry-doctor-tests glferry_cli glferry_broken_driver)
 target_compile_definitions(glferry-doctor-tests PRIVATE
-  GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>
   GLFERRY_COMMAND="$<TARGET_FILE:glferry_cli>"
   BROKEN_DRIVER_FOLDER="$<TARGET_FILE_DIR:glferry_broken_driver>"
   RECORDED_MACHINES="${CMAKE_CURRENT_SOURCE_DIR}/machines")

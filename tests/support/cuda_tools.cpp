@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #if GLFERRY_HAS_CUDA
 #include <cuda_runtime_api.h>
@@ -51,6 +52,27 @@ Words DeviceWords::read() const {
   ON_CUDA(cudaDeviceSynchronize());
   ON_CUDA(cudaMemcpy(words.data(), data_.get(), count_ * sizeof(Word), cudaMemcpyDeviceToHost));
   return words;
+}
+
+ArrayMemory::ArrayMemory(const Context& ferry, Memory memory, const std::vector<std::byte>& contents)
+    : ordinary_(ferry.device() == Device::cpu || memory == Memory::host), size_(contents.size()) {
+  void* data = nullptr;
+  if (ordinary_) {
+    data_.reset(static_cast<std::byte*>(std::memcpy(std::malloc(size_), contents.data(), size_)), std::free);
+    return;
+  }
+  ON_CUDA(memory == Memory::pinned ? cudaMallocHost(&data, size_) : cudaMalloc(&data, size_));
+  ON_CUDA(cudaMemcpy(data, contents.data(), size_, cudaMemcpyDefault));
+  ON_CUDA(cudaDeviceSynchronize());
+  data_.reset(static_cast<std::byte*>(data), [=]([[maybe_unused]] std::byte* owned) { ON_CUDA(memory == Memory::pinned ? cudaFreeHost(owned) : cudaFree(owned)); });
+}
+
+std::vector<std::byte> ArrayMemory::read() const {
+  if (ordinary_) return {data(), data() + size_};
+  std::vector<std::byte> contents(size_);
+  ON_CUDA(cudaDeviceSynchronize());
+  ON_CUDA(cudaMemcpy(contents.data(), data(), size_, cudaMemcpyDefault));
+  return contents;
 }
 
 }  // namespace glferry::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glferry/array_view.hpp>
 #include <glferry/context.hpp>
 #include <memory>
 
@@ -35,6 +36,21 @@ class DeviceWords {
   Device device_;
   std::size_t count_;
   std::shared_ptr<Word> data_;
+};
+
+/// A copy of some bytes in one kind of memory.
+class ArrayMemory {
+ public:
+  ArrayMemory(const Context& ferry, Memory memory, const std::vector<std::byte>& contents);
+
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
+  /// Waits for every stream, unless it is ordinary host memory.
+  [[nodiscard]] std::vector<std::byte> read() const;
+
+ private:
+  bool ordinary_;
+  std::size_t size_;
+  std::shared_ptr<std::byte> data_;
 };
 
 }  // namespace glferry::test

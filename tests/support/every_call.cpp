@@ -64,6 +64,29 @@ struct Tour {
     check();
   }
 
+  void conversions() const {
+    const std::vector<float> floats(35, 0.2F);
+    std::vector<std::uint8_t> bytes(60);
+    Texture texture(ferry, {7, 5, Format::rgba8});
+    to_texture(VideoFrame{VideoFormat::nv12, 7, 5, Memory::host, {{{bytes.data()}}}}, {texture, stream});
+    to_texture(ArrayView::host(floats, {5, 7}), {texture, stream}, {.range = auto_range, .colour_map = ColourMap::viridis});
+    to_texture(ArrayView::host(floats, {5, 7}), {texture, stream});
+    check();
+
+    GLuint framebuffer = 0;
+    glCreateFramebuffers(1, &framebuffer);
+    glNamedFramebufferTexture(framebuffer, GL_COLOR_ATTACHMENT1, texture.gl_name(), 0);
+    const Texture attachment = Texture::wrap_attachment(ferry, framebuffer, GL_COLOR_ATTACHMENT1);
+    to_array({attachment, stream}, ArrayView::host(bytes, {5, 7}));
+    glDeleteFramebuffers(1, &framebuffer);
+    EXPECT_EQ(bytes.at(34), 51);
+
+    Buffer<float> buffer(ferry, 35);
+    to_buffer(ArrayView::host(floats, {35}), {buffer, stream});
+    from_buffer({buffer, stream}, ArrayView::host(bytes, {35}));
+    check();
+  }
+
   void channels() const {
     auto to_gl = channel_to_gl(ferry, {}, BufferSpec<Word>{10}, TextureSpec{5, 2, Format::r32ui});
     const Words words(10);
@@ -90,6 +113,7 @@ void call_every_public_function(Context& ferry, Stream stream, const std::functi
   const Tour tour{ferry, stream, after_each};
   tour.objects();
   tour.wrapped_objects();
+  tour.conversions();
   tour.channels();
   tour.context();
 }

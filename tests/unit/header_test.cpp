@@ -38,6 +38,9 @@ TEST(Span, ConvertsToAndFromTheStandardLibrarys) {
   EXPECT_EQ(theirs.data(), values.data());
   EXPECT_EQ(theirs.size(), 3);
   EXPECT_TRUE(Span<const int>(Span<int>(values.data(), 3, on_cpu)).queue().known);
+  const std::span<int> from_temporary = Span<int>(values);
+  const std::span<const int> from_const_temporary = Span<const int>(values);
+  EXPECT_EQ(from_temporary.data(), from_const_temporary.data());
   static_assert(!std::is_convertible_v<Span<const int>, Span<int>>);
   static_assert(!std::is_convertible_v<std::vector<float>&, Span<int>>);
 }

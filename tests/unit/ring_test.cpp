@@ -33,7 +33,7 @@ class Model : public Ring::Progress {
 
   void expect_the_last_frame_arrives() {
     ring_.close();
-    for (Slot& slot : slots_) slot.written = true;
+    for (Slot& slot : slots_) slot.written = slot.read = true;
     while (receive() == Outcome::granted) {
     }
     EXPECT_EQ(receive(), Outcome::closed);
@@ -103,6 +103,24 @@ TEST(Ring, KeepsItsPromisesUnderRandomSchedules) {
                 seed);
     for (int step = 0; step < 1000; ++step) model.step();
     model.expect_the_last_frame_arrives();
+  }
+}
+
+TEST(Ring, AReceiverWhoseGpuIsBehindLeavesTheSenderItsSlots) {
+  struct StuckReader : Ring::Progress {
+    [[nodiscard]] bool written(int /*slot*/) const override { return true; }
+    [[nodiscard]] bool read(int slot) const override { return !reading.at(slot); }
+    std::array<bool, 4> reading{};
+  } gpu;
+  Ring ring(4, Policy::latest_frame);
+  for (int frame = 0; frame < 20; ++frame) {
+    const int written = ring.begin_write(gpu).slot;
+    ASSERT_FALSE(gpu.reading.at(written));
+    ring.publish(written);
+    if (const Ring::Claim claim = ring.begin_read(gpu); claim.outcome == Outcome::granted) {
+      gpu.reading.at(claim.slot) = true;
+      ring.release(claim.slot);
+    }
   }
 }
 

@@ -30,14 +30,18 @@ GLFERRY_HOST_DEVICE float decode_channel(T stored, Encoding encoding) {
   }
 }
 
+/// As integers, or as the bits of halves: the small floats are halves with no sign and a shorter fraction.
+GLFERRY_HOST_DEVICE inline Vec4<std::uint32_t> packed_channels(std::uint32_t word, Encoding encoding) {
+  if (encoding == Encoding::rgb10_a2) return {word & 1023U, (word >> 10U) & 1023U, (word >> 20U) & 1023U, word >> 30U};
+  return {(word & 2047U) << 4U, ((word >> 11U) & 2047U) << 4U, (word >> 22U) << 5U, 0x3c00U};
+}
+
 GLFERRY_HOST_DEVICE inline Float4 decode_packed(std::uint32_t word, Encoding encoding) {
-  if (encoding == Encoding::rgb10_a2) {
-    return {static_cast<float>(word & 1023U) / 1023.0F, static_cast<float>((word >> 10U) & 1023U) / 1023.0F,
-            static_cast<float>((word >> 20U) & 1023U) / 1023.0F, static_cast<float>(word >> 30U) / 3.0F};
-  }
-  // The small floats are halves with no sign and a shorter fraction.
-  return {half_bits_to_float((word & 2047U) << 4U), half_bits_to_float(((word >> 11U) & 2047U) << 4U),
-          half_bits_to_float((word >> 22U) << 5U), 1.0F};
+  const auto value = [encoding](std::uint32_t bits, float largest) {
+    return encoding == Encoding::rgb10_a2 ? static_cast<float>(bits) / largest : half_bits_to_float(bits);
+  };
+  const Vec4<std::uint32_t> bits = packed_channels(word, encoding);
+  return {value(bits.x, 1023), value(bits.y, 1023), value(bits.z, 1023), value(bits.w, 3)};
 }
 
 GLFERRY_HOST_DEVICE constexpr bool is_packed(Encoding encoding) {

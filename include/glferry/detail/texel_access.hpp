@@ -64,15 +64,21 @@ GLFERRY_HOST_DEVICE void store_texel(const ImageLevel& level, int x, int y, int 
 
 #endif
 
-/// For code that learns the shape at run time.
+// For code that learns the shape at run time.
+template <class Texel>
+GLFERRY_HOST_DEVICE Texel load_texel(const ImageLevel& level, Shape shape, int x, int y, int z) {
+  if (shape == Shape::plane) return load_texel<Texel, Shape::plane>(level, x, y, z);
+  if (shape == Shape::array) return load_texel<Texel, Shape::array>(level, x, y, z);
+  if (shape == Shape::volume) return load_texel<Texel, Shape::volume>(level, x, y, z);
+  return load_texel<Texel, Shape::cube>(level, x, y, z);
+}
+
 template <class Texel>
 GLFERRY_HOST_DEVICE void store_texel(const ImageLevel& level, Shape shape, int x, int y, int z, const Texel& texel) {
-  switch (shape) {
-    case Shape::plane: store_texel<Texel, Shape::plane>(level, x, y, z, texel); break;
-    case Shape::array: store_texel<Texel, Shape::array>(level, x, y, z, texel); break;
-    case Shape::volume: store_texel<Texel, Shape::volume>(level, x, y, z, texel); break;
-    case Shape::cube: store_texel<Texel, Shape::cube>(level, x, y, z, texel); break;
-  }
+  if (shape == Shape::plane) return store_texel<Texel, Shape::plane>(level, x, y, z, texel);
+  if (shape == Shape::array) return store_texel<Texel, Shape::array>(level, x, y, z, texel);
+  if (shape == Shape::volume) return store_texel<Texel, Shape::volume>(level, x, y, z, texel);
+  return store_texel<Texel, Shape::cube>(level, x, y, z, texel);
 }
 
 }  // namespace glferry::detail

@@ -94,7 +94,7 @@ class CpuDevice final : public ComputeDevice {
 
   void check_stream(Stream /*stream*/) override {}
   void check_not_capturing(NativeStream /*stream*/) override {}
-  void check_memory(const void* /*data*/, std::size_t /*bytes*/) override {}
+  MemoryFacts identify(const void* /*address*/) override { return {}; }
   void check_no_fault() override {}
   int caller_error(const CallerRuntime& /*runtime*/) override { return 0; }
   void check_caller_error(const CallerRuntime& /*runtime*/, int /*before*/) override {}

@@ -58,24 +58,6 @@ class BufferReplica final : public Replica {
   Allocation data_;
 };
 
-/// What CUDA knows of an address. All is zero for ordinary host memory.
-struct PointerFacts {
-  unsigned memory_type = 0;
-  int ordinal = 0;
-  CUdeviceptr start = 0;
-  std::size_t bytes = 0;
-};
-
-PointerFacts pointer_facts(const CudaContext& cuda, const void* data) {
-  PointerFacts facts;
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  std::array<void*, 4> values{&facts.memory_type, &facts.ordinal, &facts.start, &facts.bytes};
-  cuda.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(),
-            values.data(), device_address(data));
-  return facts;
-}
-
 }  // namespace
 
 std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus) {
@@ -137,6 +119,21 @@ void CudaDevice::join_all_streams(NativeStream stream, Event& scratch) {
   scratch.hold(stream);
 }
 
+MemoryFacts CudaDevice::identify(const void* address) {
+  unsigned type = 0;
+  unsigned managed = 0;
+  int ordinal = 0;
+  CUdeviceptr start = 0;
+  std::size_t bytes = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, 5> values{&type, &managed, &ordinal, &start, &bytes};
+  cuda_.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(), values.data(), device_address(address));
+  if (type == 0) return {};
+  const MemoryKind kind = type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned : MemoryKind::device;
+  return {managed != 0 ? MemoryKind::managed : kind, ordinal, {to_pointer(start), bytes}};
+}
+
 void CudaDevice::copy(void* target, const void* source, std::size_t bytes, NativeStream stream) {
   cuda_.call("copy memory", &Driver::cuMemcpyAsync, device_address(target), device_address(source), bytes, stream);
 }
@@ -149,8 +146,8 @@ void CudaDevice::fill(void* target, std::byte value, std::size_t bytes, NativeSt
 void CudaDevice::write_image(const ImageLevel& target, const TextureSpec& spec, Extent extent, const void* source,
                              NativeStream stream) {
   const std::size_t texel_bytes = format_info(spec.format).texel_bytes;
-  const PointerFacts memory = pointer_facts(cuda_, source);
-  if (memory.memory_type != CU_MEMORYTYPE_DEVICE || memory.ordinal != facts().ordinal ||
+  const MemoryFacts memory = identify(source);
+  if (memory.kind != MemoryKind::device || memory.ordinal != facts().ordinal ||
       device_address(source) % texel_bytes != 0) {
     copy_to_array(cuda_, target, spec, extent, source, stream);
     return;
@@ -198,16 +195,6 @@ void CudaDevice::check_not_capturing(NativeStream stream) {
                   "Begin and end the capture on one side of the hand-over. Launching a graph inside a scope is fine.");
   }
   cuda_.check(result, "query the stream");
-}
-
-void CudaDevice::check_memory(const void* data, std::size_t bytes) {
-  const PointerFacts memory = pointer_facts(cuda_, data);
-  const std::size_t available = memory.start + memory.bytes - device_address(data);
-  if (memory.memory_type == CU_MEMORYTYPE_DEVICE && bytes > available) {
-    throw Failure(ErrorCode::invalid_argument,
-                  fmt::format("The source has {} bytes, but its allocation ends after {}.", bytes, available),
-                  "Check the source's pointer and count.");
-  }
 }
 
 int CudaDevice::caller_error(const CallerRuntime& runtime) {

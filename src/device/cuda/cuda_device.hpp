@@ -48,6 +48,7 @@ class CudaDevice final : public ComputeDevice {
   void hold_all_streams(NativeStream stream, Event& scratch) override;
   void join_all_streams(NativeStream stream, Event& scratch) override;
 
+  MemoryFacts identify(const void* address) override;
   void copy(void* target, const void* source, std::size_t bytes, NativeStream stream) override;
   void fill(void* target, std::byte value, std::size_t bytes, NativeStream stream) override;
   void write_image(const ImageLevel& target, const TextureSpec& spec, Extent extent, const void* source,
@@ -56,7 +57,6 @@ class CudaDevice final : public ComputeDevice {
 
   void check_stream(Stream stream) override;
   void check_not_capturing(NativeStream stream) override;
-  void check_memory(const void* data, std::size_t bytes) override;
   void check_no_fault() override { cuda_.check_no_fault(); }
   int caller_error(const CallerRuntime& runtime) override;
   void check_caller_error(const CallerRuntime& runtime, int before) override;
