@@ -10,13 +10,16 @@ add_executable(glferry-bench
   bare_ring.cpp
   buffer_cases.cpp
   classic.cpp
+  convert_cases.cpp
+  convert_kernels.cu
   free_running_case.cpp
   image_cases.cpp
   kernels.cu
   main.cpp
   measure.cpp
   stage.cpp
-  staged_cases.cpp)
+  staged_cases.cpp
+  sweep.cpp)
 glferry_configure(glferry-bench)
 add_dependencies(glferry-bench glferry_commit)
 target_include_directories(glferry-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -24,6 +24,9 @@ struct Buffers {
 
 [[nodiscard]] Row free_running();
 
+[[nodiscard]] Row array_to_texture();
+[[nodiscard]] Row texture_to_array();
+
 [[nodiscard]] Row staged_buffer();
 /// Nothing if EGL has no software device.
 [[nodiscard]] std::optional<Row> staged_mesa();

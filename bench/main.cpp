@@ -7,6 +7,7 @@
 #include "cases.hpp"
 #include "commit.hpp"
 #include "stage.hpp"
+#include "sweep.hpp"
 
 namespace glferry::bench {
 namespace {
@@ -34,6 +35,8 @@ const std::vector<Case>& all_cases() {
       {"wrapped-buffer", 0.98, [] { return wrapped_buffer(words_per_mebibyte); }},
       {"staged-buffer", 8, staged_buffer},
       {"staged-mesa", 1.7, staged_mesa},
+      {"array-to-texture", 2.5, array_to_texture},
+      {"texture-to-array", 3.0, texture_to_array},
   };
   return cases;
 }
@@ -66,6 +69,29 @@ nlohmann::ordered_json to_json(const Row& row) {
           {"timings", timings}};
 }
 
+/// Prints a line for each conversion, with a star where it misses its target.
+nlohmann::ordered_json run_sweep() {
+  nlohmann::ordered_json entries = nlohmann::ordered_json::array();
+  const std::vector<SweepPoint> points = sweep_conversions();
+  fmt::print("{:<34}", "sweep: share of a copy's bandwidth");
+  for (const SweepPoint& point : points) {
+    if (point.conversion == points.front().conversion)
+      fmt::print("{:>11}", fmt::format("{}x{} ", point.size.width, point.size.height));
+  }
+  for (const SweepPoint& point : points) {
+    if (point.size == points.front().size) fmt::print("\n  {:<32}", point.conversion);
+    fmt::print("{:>9.0f}%{}", 100 * point.share(), point.share() < point.target ? '*' : ' ');
+    entries.push_back({{"conversion", point.conversion},
+                       {"width", point.size.width},
+                       {"height", point.size.height},
+                       {"microseconds", point.microseconds},
+                       {"copy_microseconds", point.copy_microseconds},
+                       {"target", point.target}});
+  }
+  fmt::print("\n");
+  return entries;
+}
+
 int run(const std::vector<std::string>& chosen, const std::string& json_path) {
   nlohmann::ordered_json report;
   {
@@ -77,9 +103,17 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
   fmt::print("{}\n", report.dump());
   report["rows"] = nlohmann::ordered_json::array();
 
+  const auto is_chosen = [&chosen](const char* name) {
+    return chosen.empty() || std::ranges::find(chosen, name) != chosen.end();
+  };
+  const auto save = [&] {
+    if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n'))
+      throw std::runtime_error("cannot write " + json_path);
+  };
+  save();
   bool all_right = true;
   for (const Case& entry : all_cases()) {
-    if (!chosen.empty() && std::ranges::find(chosen, entry.name) == chosen.end()) continue;
+    if (!is_chosen(entry.name)) continue;
     std::optional<Row> row = entry.run();
     if (!row) {
       fmt::print("{}: skipped, since EGL lists no software device\n", entry.name);
@@ -90,9 +124,10 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
     print(*row);
     all_right &= row->wrong_frames == 0;
     report["rows"].push_back(to_json(*row));
-    if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n'))
-      throw std::runtime_error("cannot write " + json_path);
+    save();
   }
+  if (is_chosen("sweep")) report["sweep"] = run_sweep();
+  save();
   return all_right ? 0 : 1;
 }
 
@@ -100,7 +135,7 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
 }  // namespace glferry::bench
 
 int main(int argc, char** argv) try {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"sweep"};
   for (const auto& entry : glferry::bench::all_cases()) names.emplace_back(entry.name);
   std::vector<std::string> chosen;
   std::string json_path;

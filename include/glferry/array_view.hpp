@@ -57,7 +57,8 @@ struct GLFERRY_API ArrayView {
 
     template <class Range, class = detail::ElementOf<const Range>>
     Axes(const Range& values) noexcept : size_(values.size()) {
-      for (std::size_t axis = 0; axis < size_ && axis < values_.size(); ++axis) values_[axis] = static_cast<std::int64_t>(values.data()[axis]);
+      for (std::size_t axis = 0; axis < size_ && axis < values_.size(); ++axis)
+        values_[axis] = static_cast<std::int64_t>(values.data()[axis]);
     }
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
@@ -102,7 +103,8 @@ struct GLFERRY_API ArrayView {
   }
 
   /// `count` entries of an axis, from `first` on.
-  [[nodiscard]] ArrayView cropped(int axis, std::int64_t first, std::int64_t count, const Site& site = Site::here()) const;
+  [[nodiscard]] ArrayView cropped(int axis, std::int64_t first, std::int64_t count,
+                                  const Site& site = Site::here()) const;
   [[nodiscard]] ArrayView reversed(int axis, const Site& site = Site::here()) const;
 };
 

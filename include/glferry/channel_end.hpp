@@ -39,7 +39,9 @@ class GLFERRY_API ChannelEnd {
   /// Each slot is allocated again on its next use, so for sizes that change with every frame prefer
   /// `set_count` and `set_extent`.
   void resize(const std::vector<ObjectSpec>& objects, const Site& site = Site::here());
-  void resize(std::initializer_list<ObjectSpec> objects, const Site& site = Site::here()) { resize(std::vector<ObjectSpec>(objects), site); }
+  void resize(std::initializer_list<ObjectSpec> objects, const Site& site = Site::here()) {
+    resize(std::vector<ObjectSpec>(objects), site);
+  }
   void resize(const ObjectSpec& only_object, const Site& site = Site::here()) {
     resize(std::vector<ObjectSpec>{only_object}, site);
   }

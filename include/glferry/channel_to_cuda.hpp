@@ -35,7 +35,8 @@ class GLFERRY_API GlSender : public ChannelEnd {
 
   using Source = std::reference_wrapper<const Object>;
 
-  /// Publishes objects that GL updates in place: one for each of the slot's. Buffers grow to fit, and textures take their source's size and levels.
+  /// Publishes objects that GL updates in place: one for each of the slot's. Buffers grow to fit, and textures take
+  /// their source's size and levels.
   bool send_copy(Span<const Source> sources, const Site& site = Site::here());
   bool send_copy(std::initializer_list<Source> sources, const Site& site = Site::here()) {
     return send_copy(Span<const Source>(sources.begin(), sources.size()), site);

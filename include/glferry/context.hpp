@@ -37,7 +37,9 @@ struct ViewFor<UseOf<Owner, A>, Parameter> {
 
 template <class T, Access A, class Parameter>
 struct ViewFor<UseOf<Buffer<T>, A>, Parameter> {
-  using Element = std::conditional_t<std::is_same_v<Parameter, Span<std::byte>> || std::is_same_v<Parameter, Span<const std::byte>>, std::byte, T>;
+  using Element =
+      std::conditional_t<std::is_same_v<Parameter, Span<std::byte>> || std::is_same_v<Parameter, Span<const std::byte>>,
+                         std::byte, T>;
   using type = Span<std::conditional_t<A == Access::read, const Element, Element>>;
 };
 

@@ -28,14 +28,16 @@ struct Place {
 struct Destination : detail::Place {
   Destination(Object& target, Stream on = {}) noexcept : Place{&target, on} {}
   Destination(const Scope& holder, const Object& target) noexcept : Place{&target, {}, &holder} {}
-  Destination(const OutgoingCudaFrame& holder, std::size_t target = 0) noexcept : Place{nullptr, {}, nullptr, &holder, target} {}
+  Destination(const OutgoingCudaFrame& holder, std::size_t target = 0) noexcept
+      : Place{nullptr, {}, nullptr, &holder, target} {}
 };
 
 /// What a conversion reads, in the same forms.
 struct Origin : detail::Place {
   Origin(const Object& source, Stream on = {}) noexcept : Place{&source, on} {}
   Origin(const Scope& holder, const Object& source) noexcept : Place{&source, {}, &holder} {}
-  Origin(const IncomingCudaFrame& holder, std::size_t source = 0) noexcept : Place{nullptr, {}, nullptr, &holder, source} {}
+  Origin(const IncomingCudaFrame& holder, std::size_t source = 0) noexcept
+      : Place{nullptr, {}, nullptr, &holder, source} {}
 };
 
 /// The array values that stand for 0 and 1. They do not apply to alpha.
@@ -106,16 +108,21 @@ struct InBuffer {
 };
 
 /// One channel fills red, green and blue. Other missing channels are 0, and alpha is 1.
-GLFERRY_API void to_texture(const ArrayView& source, const Destination& texture, const ToTexture& options = {}, const Site& site = Site::here());
+GLFERRY_API void to_texture(const ArrayView& source, const Destination& texture, const ToTexture& options = {},
+                            const Site& site = Site::here());
 
 /// Gives RGB with the video's own transfer curve and primaries. Each pixel takes its nearest chroma sample.
-GLFERRY_API void to_texture(const VideoFrame& source, const Destination& texture, const ToTexture& options = {}, const Site& site = Site::here());
+GLFERRY_API void to_texture(const VideoFrame& source, const Destination& texture, const ToTexture& options = {},
+                            const Site& site = Site::here());
 
 /// An array with fewer channels than the texture gets the first ones.
-GLFERRY_API void to_array(const Origin& texture, const ArrayView& target, const ToArray& options = {}, const Site& site = Site::here());
+GLFERRY_API void to_array(const Origin& texture, const ArrayView& target, const ToArray& options = {},
+                          const Site& site = Site::here());
 
-GLFERRY_API void to_buffer(const ArrayView& source, const Destination& buffer, const InBuffer& placement = {}, const Site& site = Site::here());
+GLFERRY_API void to_buffer(const ArrayView& source, const Destination& buffer, const InBuffer& placement = {},
+                           const Site& site = Site::here());
 
-GLFERRY_API void from_buffer(const Origin& buffer, const ArrayView& target, const InBuffer& placement = {}, const Site& site = Site::here());
+GLFERRY_API void from_buffer(const Origin& buffer, const ArrayView& target, const InBuffer& placement = {},
+                             const Site& site = Site::here());
 
 }  // namespace glferry

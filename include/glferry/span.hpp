@@ -45,8 +45,12 @@ class Span {
   constexpr Span(Range&& range) noexcept : data_(range.data()), size_(range.size()) {}
 
   /// Those spans take a temporary range only if their elements are const.
-  template <class Other, std::enable_if_t<std::is_same_v<typename Other::element_type, value_type> && !std::is_const_v<T> && Other::extent == ~std::size_t{0}, int> = 0>
-  GLFERRY_HOST_DEVICE constexpr operator Other() const&& noexcept { return Other(data_, size_); }
+  template <class Other, std::enable_if_t<std::is_same_v<typename Other::element_type, value_type> &&
+                                              !std::is_const_v<T> && Other::extent == ~std::size_t{0},
+                                          int> = 0>
+  GLFERRY_HOST_DEVICE constexpr operator Other() const&& noexcept {
+    return Other(data_, size_);
+  }
 
   [[nodiscard]] GLFERRY_HOST_DEVICE constexpr T* data() const noexcept { return data_; }
   [[nodiscard]] GLFERRY_HOST_DEVICE constexpr std::size_t size() const noexcept { return size_; }

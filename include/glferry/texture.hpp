@@ -28,9 +28,11 @@ class GLFERRY_API Texture : public Object {
   /// Borrows, for reading, whatever is attached to a framebuffer at each use: `attachment` is GL's
   /// `GL_COLOR_ATTACHMENTi` or `GL_DEPTH_ATTACHMENT`. It may be a layer, a level or multisampled.
   /// Use it in the GL context that has the framebuffer.
-  static Texture wrap_attachment(Context& ferry, GlName framebuffer, unsigned int attachment, std::string_view label = {}, const Site& site = Site::here());
+  static Texture wrap_attachment(Context& ferry, GlName framebuffer, unsigned int attachment,
+                                 std::string_view label = {}, const Site& site = Site::here());
   /// The same for the window, whose size GL does not tell: `buffer` is `GL_BACK_LEFT`, `GL_FRONT_LEFT` or `GL_DEPTH`.
-  static Texture wrap_window(Context& ferry, unsigned int buffer, Extent size, std::string_view label = {}, const Site& site = Site::here());
+  static Texture wrap_window(Context& ferry, unsigned int buffer, Extent size, std::string_view label = {},
+                             const Site& site = Site::here());
 
   /// Its `levels` is the real number, never `all_levels`.
   [[nodiscard]] TextureSpec spec(const Site& site = Site::here()) const;

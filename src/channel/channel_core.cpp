@@ -202,7 +202,7 @@ void ChannelCore::finish(Role role, int index) {
 
 void ChannelCore::abandon(Role role, int index, bool unwinding) noexcept {
   if (process_is_exiting()) return;
-  
+
   if (side_of(role) == Side::gl && !context_->gl().is_current()) {
     turnstile_.strand(role, index);
     return;

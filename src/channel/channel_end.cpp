@@ -88,7 +88,9 @@ void ChannelEnd::resize(const std::vector<ObjectSpec>& objects, const Site& site
 const IncomingGlFrame* GlReceiver::current(const Site& site) {
   with_core(*this, Call{"current", site}, [](const ChannelCore& channel) {
     if (channel.slot_count() > 1) return;
-    throw detail::Failure(ErrorCode::invalid_argument, "It has one slot, so no frame could follow the one that is kept.", "Give it more slots, or use receive.");
+    throw detail::Failure(ErrorCode::invalid_argument,
+                          "It has one slot, so no frame could follow the one that is kept.",
+                          "Give it more slots, or use receive.");
   });
   if (auto next = begin<IncomingGlFrame>({"current", Timeout::zero(), {}, site})) kept_ = std::move(*next);
   return kept_ ? &kept_ : nullptr;

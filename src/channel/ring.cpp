@@ -77,7 +77,7 @@ bool Ring::receiver_is_behind(const Progress& progress) const {
 Ring::Claim Ring::begin_read(const Progress& progress) {
   if (!has(State::sent)) return {drained() ? Outcome::closed : Outcome::wait_for_peer};
   if (policy_ == Policy::latest_frame && receiver_is_behind(progress)) return {Outcome::wait_for_gpu};
- const int slot = policy_ == Policy::latest_frame ? skip_to_newest_finished(progress) : oldest(State::sent, any);
+  const int slot = policy_ == Policy::latest_frame ? skip_to_newest_finished(progress) : oldest(State::sent, any);
   if (slot == none) return {Outcome::wait_for_gpu};
   at(slot).state = State::held;
   return {Outcome::granted, slot};

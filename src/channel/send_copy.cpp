@@ -38,9 +38,13 @@ void check_source(const ObjectSpec& target, const ObjectSpec& source) {
 
 void check_allocation(const detail::MemoryFacts& memory, const void* data, std::size_t bytes) {
   if (memory.allocation.empty()) return;
-  const std::size_t available = memory.allocation.size() - static_cast<std::size_t>(static_cast<const std::byte*>(data) - memory.allocation.data());
+  const std::size_t available =
+      memory.allocation.size() -
+      static_cast<std::size_t>(static_cast<const std::byte*>(data) - memory.allocation.data());
   if (bytes <= available) return;
-  throw Failure(ErrorCode::invalid_argument, fmt::format("The source has {} bytes, but its allocation ends after {}.", bytes, available), "Check the source's pointer and count.");
+  throw Failure(ErrorCode::invalid_argument,
+                fmt::format("The source has {} bytes, but its allocation ends after {}.", bytes, available),
+                "Check the source's pointer and count.");
 }
 
 /// By half at least, so that a count which creeps up costs few allocations.
@@ -85,7 +89,8 @@ void OutgoingGlFrame::copy_from(const Object& source, std::size_t object, const 
     check_source(to.spec(), from.spec());
     if (to.spec().is_texture) {
       TextureSpec copied = from.spec().texture;
-      copied.levels = copied.extent() == to.spec().texture.extent() ? std::min(copied.levels, to.spec().texture.levels) : 1;
+      copied.levels =
+          copied.extent() == to.spec().texture.extent() ? std::min(copied.levels, to.spec().texture.levels) : 1;
       slot.set_extent(object, copied.extent());
       if (!slot.copier) slot.copier.emplace(gl);
       slot.copier->copy(from.gl_image(), to.gl_image(), copied);

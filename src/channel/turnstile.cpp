@@ -53,7 +53,8 @@ std::optional<Turnstile::Ticket> Turnstile::claim(Role role, std::optional<Timeo
 
 void Turnstile::check_not_waiting_on_self(Role role) const {
   if (role == Role::receiver && ring_.all_held() && world_.is_tied_to_this_thread(role)) {
-    throw Failure(ErrorCode::self_wait, "The receiver holds every slot, so nothing can be sent.", "Release a frame first, or give the channel more slots.");
+    throw Failure(ErrorCode::self_wait, "The receiver holds every slot, so nothing can be sent.",
+                  "Release a frame first, or give the channel more slots.");
   }
   if (peer_is_this_thread(role)) throw self_wait(role);
 }

@@ -49,8 +49,11 @@ class Turnstile : Immovable {
     change([&] { ring_.put_back(slot); });
   }
   void strand(Role role, int slot) {
- change([&] { stranded_by_ = role; ring_.strand(slot); });
- }
+    change([&] {
+      stranded_by_ = role;
+      ring_.strand(slot);
+    });
+  }
   void close() {
     change([&] { ring_.close(); });
   }

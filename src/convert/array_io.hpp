@@ -53,12 +53,14 @@ GLFERRY_INLINE void move_elements(const Strided& array, Spot spot, int step, Qua
   } else if (Channels > 1 && spot.count == 4 && array.packing == Packing::interleaved) {
     constexpr int run = (Channels == 3 ? 4 : 4 * Channels) * Bytes;
     through_packed<Stores, Bytes, Channels, false>(quad, [&](auto& packed) {
-      GLFERRY_EACH(part, 4 * Channels * Bytes / run) move_run<Stores, run>(first + static_cast<std::ptrdiff_t>(part * run), packed, part);
+      GLFERRY_EACH(part, 4 * Channels * Bytes / run)
+      move_run<Stores, run>(first + static_cast<std::ptrdiff_t>(part * run), packed, part);
     });
   } else if (Channels % 2 == 0 && array.packing == Packing::whole_pixels) {
     through_packed<Stores, Bytes, Channels, false>(quad, [&](auto& packed) {
       GLFERRY_EACH(pixel, 4) {
-        if (pixel < spot.count) move_run<Stores, (Channels % 2 == 0 ? Channels : 1) * Bytes>(first + (pixel * next_pixel), packed, pixel);
+        if (pixel < spot.count)
+          move_run<Stores, (Channels % 2 == 0 ? Channels : 1) * Bytes>(first + (pixel * next_pixel), packed, pixel);
       }
     });
   } else {

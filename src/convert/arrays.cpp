@@ -22,7 +22,17 @@ struct TypeRow {
 };
 
 // In the order of `DataType`.
-constexpr std::array<TypeRow, 11> type_rows{{{"u8", 1}, {"i8", 1}, {"u16", 2}, {"i16", 2}, {"u32", 4}, {"i32", 4}, {"f16", 2}, {"f32", 4}, {"bf16", 2}, {"f64", 8}, {"boolean", 1}}};
+constexpr std::array<TypeRow, 11> type_rows{{{"u8", 1},
+                                             {"i8", 1},
+                                             {"u16", 2},
+                                             {"i16", 2},
+                                             {"u32", 4},
+                                             {"i32", 4},
+                                             {"f16", 2},
+                                             {"f32", 4},
+                                             {"bf16", 2},
+                                             {"f64", 8},
+                                             {"boolean", 1}}};
 
 Failure bad_array(const std::string& cause, const char* fix) { return {ErrorCode::invalid_argument, cause, fix}; }
 
@@ -30,14 +40,16 @@ using detail::describe;
 
 std::string describe(const ArrayView::Axes& axes) {
   std::string text;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) text += fmt::format("{}{}", axis == 0 ? "" : " x ", axes[axis]);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    text += fmt::format("{}{}", axis == 0 ? "" : " x ", axes[axis]);
   return text;
 }
 
 std::int64_t product(std::int64_t count, std::int64_t bytes) {
   std::int64_t result = 0;
   if (!__builtin_mul_overflow(count, bytes, &result) && result <= most_bytes && result >= -most_bytes) return result;
-  throw Failure(ErrorCode::too_large, "The array's shape and strides overflow any memory.", "Check them: a negative count becomes a huge one.");
+  throw Failure(ErrorCode::too_large, "The array's shape and strides overflow any memory.",
+                "Check them: a negative count becomes a huge one.");
 }
 
 void check_kind(ComputeDevice& device, Memory said, const MemoryFacts& memory) {
@@ -47,13 +59,17 @@ void check_kind(ComputeDevice& device, Memory said, const MemoryFacts& memory) {
     refuse("The array is said to be in host memory, but its pointer is a device pointer.", "Use ArrayView::device.");
   }
   if (memory.kind != MemoryKind::device && said == Memory::device) {
-    refuse("The array is said to be in device memory, but its pointer is a host pointer, or was freed.", "Use ArrayView::host, or copy it to the device.");
+    refuse("The array is said to be in device memory, but its pointer is a host pointer, or was freed.",
+           "Use ArrayView::host, or copy it to the device.");
   }
   if (memory.kind == MemoryKind::ordinary && said == Memory::pinned) {
-    refuse("The array is said to be pinned, but CUDA has not pinned it.", "Use ArrayView::host, or allocate it with cudaMallocHost.");
+    refuse("The array is said to be pinned, but CUDA has not pinned it.",
+           "Use ArrayView::host, or allocate it with cudaMallocHost.");
   }
   if (memory.kind == MemoryKind::device && memory.ordinal != device.facts().ordinal) {
-    throw Failure(ErrorCode::wrong_device, fmt::format("The array is on CUDA device {}, and glferry works on device {}.", memory.ordinal, device.facts().ordinal),
+    throw Failure(ErrorCode::wrong_device,
+                  fmt::format("The array is on CUDA device {}, and glferry works on device {}.", memory.ordinal,
+                              device.facts().ordinal),
                   "Allocate it on that device, or copy it there.");
   }
 }
@@ -62,20 +78,23 @@ void check_within(const ArrayView& array, const Footprint& used, std::span<const
   if (bounds.data() == nullptr) return;
   const std::ptrdiff_t first = used.begin - bounds.data();
   if (first >= 0 && static_cast<std::size_t>(first) + used.bytes <= bounds.size()) return;
-  throw bad_array(fmt::format("The array ({}) reaches from byte {} to byte {} of an allocation of {}.", describe(array), first,
-                              first + static_cast<std::ptrdiff_t>(used.bytes), bounds.size()),
+  throw bad_array(fmt::format("The array ({}) reaches from byte {} to byte {} of an allocation of {}.", describe(array),
+                              first, first + static_cast<std::ptrdiff_t>(used.bytes), bounds.size()),
                   "Check its shape and strides. Strides are in bytes.");
 }
 
 /// It refuses a few exotic layouts that interleave without overlap, as array libraries do.
 void check_no_overlap(const ArrayView& array) {
   std::array<std::pair<std::int64_t, std::int64_t>, ArrayView::max_rank> axes{};
-  for (std::size_t axis = 0; axis < array.shape.size(); ++axis) axes.at(axis) = {std::abs(array.strides[axis]), array.shape[axis]};
+  for (std::size_t axis = 0; axis < array.shape.size(); ++axis)
+    axes.at(axis) = {std::abs(array.strides[axis]), array.shape[axis]};
   std::ranges::sort(axes);
   std::int64_t covered = element_bytes(array.type);
   for (const auto& [stride, count] : axes) {
     if (count < 2) continue;
-    if (stride < covered) throw bad_array(fmt::format("Elements of the array ({}) overlap, so it cannot be written.", describe(array)), "Check its strides, which are in bytes.");
+    if (stride < covered)
+      throw bad_array(fmt::format("Elements of the array ({}) overlap, so it cannot be written.", describe(array)),
+                      "Check its strides, which are in bytes.");
     covered += stride * (count - 1);
   }
 }
@@ -89,26 +108,31 @@ Layout chosen_layout(const ArrayView& array, ThreeAxes three_axes) {
   if (may_be_stack && !first && !last) return Layout::hw;
   if (first != last && !may_be_stack) return last ? Layout::hwc : Layout::chw;
   if (!first && !last) {
-    throw bad_array(fmt::format("The array is {}, and has no axis of at most four channels where one could be.", describe(array.shape)),
+    throw bad_array(fmt::format("The array is {}, and has no axis of at most four channels where one could be.",
+                                describe(array.shape)),
                     "Put one to four channels first or last. A stack of images needs an array or volume texture.");
   }
-  throw bad_array(fmt::format("The array is {}, which is ambiguous: more than one axis could be {}.", describe(array.shape),
-                              may_be_stack ? "the channels or the layers" : "the channels"),
+  throw bad_array(fmt::format("The array is {}, which is ambiguous: more than one axis could be {}.",
+                              describe(array.shape), may_be_stack ? "the channels or the layers" : "the channels"),
                   "Set `layout` in the options.");
 }
 
 template <class Change>
 ArrayView changed_axis(const ArrayView& array, int axis, const Call& call, const Change& change) {
-  return reporting(call, [] { return "an array"; }, [&] {
-    ArrayView view = with_strides(array);
-    if (axis < 0 || axis >= static_cast<int>(view.shape.size())) {
-      throw bad_array(fmt::format("It is {}, and has no axis {}.", describe(view.shape), axis), "Count axes from 0.");
-    }
-    std::int64_t& stride = view.strides[static_cast<std::size_t>(axis)];
-    const std::int64_t old_stride = stride;
-    view.data = static_cast<const std::byte*>(view.data) + (change(view.shape[static_cast<std::size_t>(axis)], stride) * old_stride);
-    return view;
-  });
+  return reporting(
+      call, [] { return "an array"; },
+      [&] {
+        ArrayView view = with_strides(array);
+        if (axis < 0 || axis >= static_cast<int>(view.shape.size())) {
+          throw bad_array(fmt::format("It is {}, and has no axis {}.", describe(view.shape), axis),
+                          "Count axes from 0.");
+        }
+        std::int64_t& stride = view.strides[static_cast<std::size_t>(axis)];
+        const std::int64_t old_stride = stride;
+        view.data = static_cast<const std::byte*>(view.data) +
+                    (change(view.shape[static_cast<std::size_t>(axis)], stride) * old_stride);
+        return view;
+      });
 }
 
 }  // namespace
@@ -116,32 +140,41 @@ ArrayView changed_axis(const ArrayView& array, int axis, const Call& call, const
 int element_bytes(DataType type) { return type_rows.at(static_cast<std::size_t>(type)).bytes; }
 
 std::string describe(const ArrayView& array) {
-  return fmt::format("{} of {}, with strides {}", describe(array.shape), type_rows.at(static_cast<std::size_t>(array.type)).name, describe(array.strides));
+  return fmt::format("{} of {}, with strides {}", describe(array.shape),
+                     type_rows.at(static_cast<std::size_t>(array.type)).name, describe(array.strides));
 }
 
 ArrayView with_strides(const ArrayView& array) {
   const std::size_t rank = array.shape.size();
-  if (array.type > DataType::boolean || array.memory > Memory::host) throw bad_array("The array's type or memory is not one that glferry names.", "Use the names in glferry::DataType and glferry::Memory.");
+  if (array.type > DataType::boolean || array.memory > Memory::host)
+    throw bad_array("The array's type or memory is not one that glferry names.",
+                    "Use the names in glferry::DataType and glferry::Memory.");
   if (rank < 1 || rank > ArrayView::max_rank || (array.strides.size() != 0 && array.strides.size() != rank)) {
-    throw bad_array(fmt::format("The array has {} axes and {} strides.", rank, array.strides.size()), "Give one to four axes, and a stride for each or for none.");
+    throw bad_array(fmt::format("The array has {} axes and {} strides.", rank, array.strides.size()),
+                    "Give one to four axes, and a stride for each or for none.");
   }
   const int bytes = element_bytes(array.type);
   ArrayView view = array;
   if (view.strides.size() == 0) view.strides = view.shape;
   std::int64_t packed = bytes;
   for (std::size_t axis = rank; axis-- > 0;) {
-    if (view.shape[axis] < 0) throw bad_array(fmt::format("The array's shape is {}.", describe(view.shape)), "Give no negative size; reverse an axis by its stride.");
+    if (view.shape[axis] < 0)
+      throw bad_array(fmt::format("The array's shape is {}.", describe(view.shape)),
+                      "Give no negative size; reverse an axis by its stride.");
     if (array.strides.size() == 0) view.strides[axis] = packed;
     if (view.shape[axis] < 2) view.strides[axis] = 0;
     packed = product(view.shape[axis], packed);
     product(view.shape[axis], view.strides[axis]);
     if (view.strides[axis] % bytes != 0) {
-      throw bad_array(fmt::format("The array's strides are {}, and its elements have {} bytes.", describe(array.strides), bytes), "Give strides in bytes, as multiples of the element's size.");
+      throw bad_array(
+          fmt::format("The array's strides are {}, and its elements have {} bytes.", describe(array.strides), bytes),
+          "Give strides in bytes, as multiples of the element's size.");
     }
   }
   check_not_null(view.data, static_cast<std::size_t>(packed));
   if (reinterpret_cast<std::uintptr_t>(view.data) % static_cast<unsigned>(bytes) != 0) {
-    throw bad_array(fmt::format("The array's pointer is not aligned to its elements of {} bytes.", bytes), "Check the pointer and the type.");
+    throw bad_array(fmt::format("The array's pointer is not aligned to its elements of {} bytes.", bytes),
+                    "Check the pointer and the type.");
   }
   return view;
 }
@@ -160,7 +193,8 @@ Footprint footprint(const ArrayView& array) {
     bytes += std::abs(reach);
     payload *= array.shape[axis];
   }
-  return {static_cast<const std::byte*>(array.data) + below, static_cast<std::size_t>(bytes), static_cast<std::size_t>(payload)};
+  return {static_cast<const std::byte*>(array.data) + below, static_cast<std::size_t>(bytes),
+          static_cast<std::size_t>(payload)};
 }
 
 void check_array_memory(ComputeDevice& device, const ArrayView& array, bool writes) {
@@ -173,7 +207,8 @@ void check_array_memory(ComputeDevice& device, const ArrayView& array, bool writ
   check_within(array, used, array.bounds);
   check_within(array, used, memory.allocation);
   if (memory.kind == MemoryKind::ordinary && array.bounds.data() == nullptr && !is_mapped(used.begin, used.bytes)) {
-    throw bad_array(fmt::format("The array ({}) reaches outside this process's memory.", describe(array)), "Check its pointer, shape and strides. Strides are in bytes.");
+    throw bad_array(fmt::format("The array ({}) reaches outside this process's memory.", describe(array)),
+                    "Check its pointer, shape and strides. Strides are in bytes.");
   }
 }
 
@@ -182,11 +217,18 @@ ImageAxes image_axes(const ArrayView& array, Layout layout, ThreeAxes three_axes
   const std::size_t rank = array.shape.size();
   const std::size_t image_rank = layout == Layout::hw ? 2 : 3;
   if (rank != image_rank && rank != image_rank + 1) {
-    throw bad_array(fmt::format("The array is {}, and its layout needs {} axes, or one more for layers.", describe(array.shape), image_rank), "Check `layout`, or add an axis of size 1.");
+    throw bad_array(fmt::format("The array is {}, and its layout needs {} axes, or one more for layers.",
+                                describe(array.shape), image_rank),
+                    "Check `layout`, or add an axis of size 1.");
   }
   const std::size_t row = rank - (layout == Layout::hwc ? 3 : 2);
-  ImageAxes axes{{.data = const_cast<std::byte*>(static_cast<const std::byte*>(array.data)), .x = array.strides[row + 1], .y = array.strides[row], .element_bytes = element_bytes(array.type), .bgr = bgr},
-                 array.shape[row + 1], array.shape[row]};
+  ImageAxes axes{{.data = const_cast<std::byte*>(static_cast<const std::byte*>(array.data)),
+                  .x = array.strides[row + 1],
+                  .y = array.strides[row],
+                  .element_bytes = element_bytes(array.type),
+                  .bgr = bgr},
+                 array.shape[row + 1],
+                 array.shape[row]};
   if (rank > image_rank) {
     axes.depth = array.shape[0];
     axes.strided.z = array.strides[0];
@@ -194,7 +236,8 @@ ImageAxes image_axes(const ArrayView& array, Layout layout, ThreeAxes three_axes
   const std::size_t channel = layout == Layout::hwc ? rank - 1 : row - 1;
   const std::int64_t channels = layout == Layout::hw ? 1 : array.shape[channel];
   if (channels < (bgr ? 3 : 1) || channels > 4) {
-    throw bad_array(fmt::format("The array is {}, which gives {} channels.", describe(array.shape), channels), "Check `layout`. An image has one to four channels, and BGR needs three.");
+    throw bad_array(fmt::format("The array is {}, which gives {} channels.", describe(array.shape), channels),
+                    "Check `layout`. An image has one to four channels, and BGR needs three.");
   }
   axes.strided.channels = static_cast<int>(channels);
   if (channels > 1) axes.strided.channel = array.strides[channel];
@@ -207,7 +250,8 @@ namespace glferry {
 
 ArrayView ArrayView::cropped(int axis, std::int64_t first, std::int64_t count, const Site& site) const {
   return detail::changed_axis(*this, axis, {"cropped", site}, [=](std::int64_t& size, std::int64_t& /*stride*/) {
-    detail::check_range(static_cast<std::size_t>(first), static_cast<std::size_t>(count), static_cast<std::size_t>(size));
+    detail::check_range(static_cast<std::size_t>(first), static_cast<std::size_t>(count),
+                        static_cast<std::size_t>(size));
     size = count;
     return first;
   });

@@ -15,30 +15,39 @@ namespace {
 template <class... Numbers>
 std::optional<DataType> number_type(ElementType element) {
   std::optional<DataType> found;
-  ((found = element.name != nullptr && same_type(element, ElementType::of<Numbers>()) ? data_type_of<Numbers>() : found), ...);
+  ((found =
+        element.name != nullptr && same_type(element, ElementType::of<Numbers>()) ? data_type_of<Numbers>() : found),
+   ...);
   return found;
 }
 
 /// The buffer's side of a copy: an array of the other one's shape, at an offset.
 class BufferSide {
  public:
-  BufferSide(const Operand& buffer, const ArrayView& array, const InBuffer& placement) : offset_(placement.byte_offset.value_or(0)) {
-    const auto own_type = number_type<float, double, Half, bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t>(buffer.spec().element);
+  BufferSide(const Operand& buffer, const ArrayView& array, const InBuffer& placement)
+      : offset_(placement.byte_offset.value_or(0)) {
+    const auto own_type = number_type<float, double, Half, bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
+                                      std::int32_t, std::uint32_t>(buffer.spec().element);
     // Any aligned address serves until the buffer is lent.
     alignas(8) static constexpr std::byte somewhere{};
-    view_ = with_strides({.data = &somewhere, .type = placement.type.value_or(own_type.value_or(array.type)), .shape = array.shape});
+    view_ = with_strides(
+        {.data = &somewhere, .type = placement.type.value_or(own_type.value_or(array.type)), .shape = array.shape});
     const std::size_t payload = footprint(view_).payload;
     if (placement.stride != 0 && payload != 0) set_stride(placement.stride, payload);
 
     const auto size = static_cast<std::size_t>(element_bytes(view_.type));
     if ((buffer.gl_offset() + offset_) % size != 0) {
-      throw Failure(ErrorCode::invalid_argument, fmt::format("Offset {} does not align elements of {} bytes.", buffer.gl_offset() + offset_, size), "Give a multiple of that size.");
+      throw Failure(ErrorCode::invalid_argument,
+                    fmt::format("Offset {} does not align elements of {} bytes.", buffer.gl_offset() + offset_, size),
+                    "Give a multiple of that size.");
     }
     const std::size_t bytes = payload != 0 ? footprint(view_).bytes : 0;
     covers_buffer_ = payload == buffer.bytes();
     const bool fits = offset_ <= buffer.bytes() && bytes <= buffer.bytes() - offset_;
     if (fits && (covers_buffer_ || placement.byte_offset || placement.stride != 0)) return;
-    throw Failure(ErrorCode::invalid_argument, fmt::format("It has {} bytes, and the array ({}) takes {} from offset {} on.", buffer.bytes(), describe(view_), bytes, offset_),
+    throw Failure(ErrorCode::invalid_argument,
+                  fmt::format("It has {} bytes, and the array ({}) takes {} from offset {} on.", buffer.bytes(),
+                              describe(view_), bytes, offset_),
                   "Check the shape and `type`. For a part of the buffer, set `byte_offset`.")
         .about({}, "differs in size from the array");
   }
@@ -53,8 +62,12 @@ class BufferSide {
 
  private:
   void set_stride(std::size_t stride, std::size_t payload) {
-    if (const std::size_t entry = payload / static_cast<std::size_t>(view_.shape[0]); static_cast<std::int64_t>(stride) < static_cast<std::int64_t>(entry)) {
-      throw Failure(ErrorCode::invalid_argument, fmt::format("The stride is {} bytes, and each entry has {}.", static_cast<std::int64_t>(stride), entry), "Give the stride in bytes.");
+    if (const std::size_t entry = payload / static_cast<std::size_t>(view_.shape[0]);
+        static_cast<std::int64_t>(stride) < static_cast<std::int64_t>(entry)) {
+      throw Failure(
+          ErrorCode::invalid_argument,
+          fmt::format("The stride is {} bytes, and each entry has {}.", static_cast<std::int64_t>(stride), entry),
+          "Give the stride in bytes.");
     }
     view_.strides[0] = static_cast<std::int64_t>(stride);
     view_ = with_strides(view_);
@@ -66,7 +79,8 @@ class BufferSide {
 };
 
 void copy_array(const ArrayView& source, const ArrayView& target, Lease& lease) {
-  plan_strided_copy(source, target, [&lease](const Recipe& recipe) { run(recipe, lease.device(), lease.scratch(), lease.stream()); });
+  plan_strided_copy(source, target,
+                    [&lease](const Recipe& recipe) { run(recipe, lease.device(), lease.scratch(), lease.stream()); });
 }
 
 }  // namespace

@@ -39,15 +39,15 @@ template <class Value>
 GLFERRY_INLINE Value tone_mapped(ToneMap curve, Value light) {
   const Value x = clamped(light, Value(0), Value(1e17));  // Its square stays finite.
   if (curve == ToneMap::reinhard) return divide(x, 1 + x);
-  return clamped(divide(x * (Value(2.51) * x + Value(0.03)), (x * (Value(2.43) * x + Value(0.59))) + Value(0.14)), Value(0), Value(1));
+  return saturated(divide(x * (Value(2.51) * x + Value(0.03)), (x * (Value(2.43) * x + Value(0.59))) + Value(0.14)));
 }
 
 template <class Value>
 GLFERRY_INLINE Value colour_map_channel(const Value (&terms)[colour_map_terms], Value value) {
-  const Value x = (2 * clamped(value, Value(0), Value(1))) - 1;
+  const Value x = (2 * saturated(value)) - 1;
   Value sum = terms[0];
   GLFERRY_EACH(term, colour_map_terms - 1) sum = (sum * x) + terms[term + 1];
-  return clamped(sum, Value(0), Value(1));
+  return saturated(sum);
 }
 
 }  // namespace glferry::detail

@@ -17,7 +17,8 @@ void in_parts(const Job& job, const Part& part) {
       const std::int64_t row = static_cast<std::int64_t>(begin) / in_row;
       Spot spot{4 * (static_cast<std::int64_t>(begin) % in_row), row % job.height, row / job.height, 0};
       for (std::size_t quad = begin; quad < end; ++quad, spot.x += 4) {
-        if (spot.x >= job.width) spot = spot.y + 1 < job.height ? Spot{0, spot.y + 1, spot.z, 0} : Spot{0, 0, spot.z + 1, 0};
+        if (spot.x >= job.width)
+          spot = spot.y + 1 < job.height ? Spot{0, spot.y + 1, spot.z, 0} : Spot{0, 0, spot.z + 1, 0};
         spot.count = static_cast<int>(std::min<std::int64_t>(4, job.width - spot.x));
         visit(spot);
       }
@@ -55,7 +56,8 @@ void run_as(const Recipe& recipe) {
 }  // namespace
 
 void run_on_cpu(Recipe recipe) {
-  for (Strided* array : {&recipe.job.source, &recipe.job.target}) array->packing = packing_of(*array, 1);
+  for (Strided* array : {&recipe.job.source, &recipe.job.chroma, &recipe.job.target})
+    array->packing = packing_of(*array, 1);
   recipe.needs_doubles ? run_as<double>(recipe) : run_as<float>(recipe);
 }
 

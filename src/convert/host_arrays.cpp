@@ -14,12 +14,15 @@ bool needs_stand_in(const ArrayView& array, const Lease& lease) {
 /// Reading a few gaps costs less than packing on the CPU. Writing them would ruin what is there.
 bool moves_as_it_is(const Footprint& used, bool writes) { return used.bytes <= (writes ? 1 : 2) * used.payload; }
 
-std::size_t stand_in_bytes(const Footprint& used, bool writes) { return moves_as_it_is(used, writes) ? used.bytes : used.payload; }
+std::size_t stand_in_bytes(const Footprint& used, bool writes) {
+  return moves_as_it_is(used, writes) ? used.bytes : used.payload;
+}
 
 ArrayView stand_in_at(std::byte* memory, const ArrayView& array, bool writes) {
   const Footprint used = footprint(array);
   if (!moves_as_it_is(used, writes)) return packed_like(array, memory, Memory::device);
-  return {memory + (static_cast<const std::byte*>(array.data) - used.begin), Memory::device, array.type, array.shape, array.strides};
+  return {memory + (static_cast<const std::byte*>(array.data) - used.begin), Memory::device, array.type, array.shape,
+          array.strides};
 }
 
 }  // namespace
@@ -38,7 +41,8 @@ void bring_to_device(std::span<ArrayView> sources, Lease& lease) {
     const std::byte* from = used.begin;
     if (!moves_as_it_is(used, false)) {
       from = lease.scratch().on_host(used.payload);
-      plan_strided_copy(source, packed_like(source, from, Memory::host), [](const Recipe& recipe) { run_on_cpu(recipe); });
+      plan_strided_copy(source, packed_like(source, from, Memory::host),
+                        [](const Recipe& recipe) { run_on_cpu(recipe); });
     }
     lease.device().copy(next, from, stand_in_bytes(used, false), lease.stream());
     // CUDA has read ordinary memory by now, and reads any other kind later.
@@ -49,7 +53,8 @@ void bring_to_device(std::span<ArrayView> sources, Lease& lease) {
 }
 
 ArrayView stand_in_for(const ArrayView& target, Lease& lease) {
-  return needs_stand_in(target, lease) ? stand_in_at(lease.scratch().on_device(footprint(target).payload), target, true) : target;
+  return needs_stand_in(target, lease) ? stand_in_at(lease.scratch().on_device(footprint(target).payload), target, true)
+                                       : target;
 }
 
 void bring_to_host(const ArrayView& stand_in, const ArrayView& target, Lease& lease) {
@@ -59,7 +64,8 @@ void bring_to_host(const ArrayView& stand_in, const ArrayView& target, Lease& le
   std::byte* to = direct ? const_cast<std::byte*>(used.begin) : lease.scratch().on_host(used.payload);
   lease.device().copy(to, footprint(stand_in).begin, used.payload, lease.stream());
   lease.device().synchronize(lease.stream());
-  if (!direct) plan_strided_copy(packed_like(target, to, Memory::host), target, [](const Recipe& recipe) { run_on_cpu(recipe); });
+  if (!direct)
+    plan_strided_copy(packed_like(target, to, Memory::host), target, [](const Recipe& recipe) { run_on_cpu(recipe); });
 }
 
 }  // namespace glferry::detail

@@ -52,9 +52,10 @@ GLFERRY_INLINE void pack_channels(Encoding encoding, Quad<Bits>& quad) {
   GLFERRY_EACH(pixel, 4) {
     std::uint32_t part[4];
     GLFERRY_EACH(channel, 4) part[channel] = static_cast<std::uint32_t>(quad.at[channel][pixel]) & 0xffffU;
-    quad.at[0][pixel] = encoding == Encoding::rgb10_a2
-                            ? part[0] | (part[1] << 10U) | (part[2] << 20U) | (part[3] << 30U)
-                            : shorten_half(part[0], 4) | (shorten_half(part[1], 4) << 11U) | (shorten_half(part[2], 5) << 22U);
+    quad.at[0][pixel] =
+        encoding == Encoding::rgb10_a2
+            ? part[0] | (part[1] << 10U) | (part[2] << 20U) | (part[3] << 30U)
+            : shorten_half(part[0], 4) | (shorten_half(part[1], 4) << 11U) | (shorten_half(part[2], 5) << 22U);
   }
 }
 

@@ -45,7 +45,7 @@ struct Job {
   int pixel_step = 1;
 
   Strided source;  ///< A video's luma.
-  Strided chroma_u;
+  Strided chroma;  ///< U and V, or U alone.
   Strided chroma_v;
   Strided target;
   Surface image;
@@ -82,7 +82,9 @@ struct Mapping {
   Value scale = 1;
   Value rest = 0;
 
-  [[nodiscard]] GLFERRY_HOST_DEVICE Value operator()(Value value) const { return (((value * prescale) - origin) * scale) + rest; }
+  [[nodiscard]] GLFERRY_HOST_DEVICE Value operator()(Value value) const {
+    return (((value * prescale) - origin) * scale) + rest;
+  }
 
   GLFERRY_HOST_DEVICE static Mapping between(double low, double high) {
     const double half_span = low == high ? 0.5 : (high / 2) - (low / 2);
@@ -92,7 +94,8 @@ struct Mapping {
     const double power = ldexp(1.0, exponent > most ? -most : (exponent < -most ? most : -exponent));
     const double factor = 0.5 / (half_span * power);
     const auto start = static_cast<Value>(low * power);
-    return {static_cast<Value>(power), start, static_cast<Value>(factor), static_cast<Value>((start - (low * power)) * factor)};
+    return {static_cast<Value>(power), start, static_cast<Value>(factor),
+            static_cast<Value>((start - (low * power)) * factor)};
   }
 };
 

@@ -19,6 +19,14 @@ GLFERRY_INLINE Value clamped(Value value, Value low, Value high) {
   return -at_least(-at_least(value, low), -high);
 }
 
+template <class Value>
+GLFERRY_INLINE Value saturated(Value value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Value) == 4) return __saturatef(value);  // Free, as part of the instruction before.
+#endif
+  return clamped(value, Value(0), Value(1));
+}
+
 /// Beside this number, a float's last bit is worth 1. Adding it converts to and from integers at
 /// several times the rate of the GPU's conversion unit.
 template <class Value>
@@ -27,13 +35,16 @@ inline constexpr Value integer_bias = sizeof(Value) == 4 ? Value(0x1.8p23) : Val
 /// `sign_bit` is 0 for an unsigned type. Floats take integers of up to 16 bits.
 template <class Value>
 GLFERRY_INLINE Value from_integer(BitsOf<Value> bits, BitsOf<Value> sign_bit) {
-  const auto biased = [](BitsOf<Value> offset) { return same_bits<Value>(same_bits<BitsOf<Value>>(Value(integer_bias<Value>)) | offset); };
+  const auto biased = [](BitsOf<Value> offset) {
+    return same_bits<Value>(same_bits<BitsOf<Value>>(Value(integer_bias<Value>)) | offset);
+  };
   return biased(bits ^ sign_bit) - biased(sign_bit);
 }
 
 GLFERRY_INLINE std::uint32_t to_bfloat16(float value) {
   const auto bits = same_bits<std::uint32_t>(value);
-  return value != value ? 0x7fc0U : (bits + 0x7fffU + ((bits >> 16U) & 1U)) >> 16U;  // NOLINT(misc-redundant-expression): NaN
+  return value != value ? 0x7fc0U
+                        : (bits + 0x7fffU + ((bits >> 16U) & 1U)) >> 16U;  // NOLINT(misc-redundant-expression): NaN
 }
 
 /// Sets `to` to `function(from, is_alpha)` in the first `channels`.
@@ -48,11 +59,14 @@ GLFERRY_INLINE void transform(const Quad<From>& from, Quad<To>& to, int channels
 template <class Value>
 GLFERRY_INLINE void decode_values(DataType type, int channels, const Quad<BitsOf<Value>>& bits, Quad<Value>& values) {
   using Bits = BitsOf<Value>;
-  const auto with = [&](auto function) { transform(bits, values, channels, [&](Bits word, bool /*is_alpha*/) { return static_cast<Value>(function(word)); }); };
+  const auto with = [&](auto function) {
+    transform(bits, values, channels, [&](Bits word, bool /*is_alpha*/) { return static_cast<Value>(function(word)); });
+  };
   if (type == DataType::f32) {
     with([](Bits word) { return same_bits<float>(static_cast<std::uint32_t>(word)); });
   } else if (type <= DataType::i32) {
-    const Bits sign_bit = type == DataType::i8 ? 0x80U : (type == DataType::i16 ? 0x8000U : (type == DataType::i32 ? 0x80000000U : 0U));
+    const Bits sign_bit =
+        type == DataType::i8 ? 0x80U : (type == DataType::i16 ? 0x8000U : (type == DataType::i32 ? 0x80000000U : 0U));
     with([sign_bit](Bits word) { return from_integer<Value>(word, sign_bit); });
   } else if (type == DataType::f16) {
     with([](Bits word) { return static_cast<float>(same_bits<Half>(static_cast<std::uint16_t>(word))); });
@@ -67,12 +81,17 @@ GLFERRY_INLINE void decode_values(DataType type, int channels, const Quad<BitsOf
 
 /// Integers round to nearest and saturate. Bits above the element's own are left undefined.
 template <class Value>
-GLFERRY_INLINE void encode_values(DataType type, int channels, const Constants<Value>& numbers, const Quad<Value>& values, Quad<BitsOf<Value>>& bits) {
+GLFERRY_INLINE void encode_values(DataType type, int channels, const Constants<Value>& numbers,
+                                  const Quad<Value>& values, Quad<BitsOf<Value>>& bits) {
   using Bits = BitsOf<Value>;
-  const auto with = [&](auto function) { transform(values, bits, channels, [&](Value value, bool /*is_alpha*/) { return static_cast<Bits>(function(value)); }); };
+  const auto with = [&](auto function) {
+    transform(values, bits, channels,
+              [&](Value value, bool /*is_alpha*/) { return static_cast<Bits>(function(value)); });
+  };
   if (type <= DataType::i32) {
     transform(values, bits, channels, [&numbers](Value value, bool is_alpha) {
-      return same_bits<Bits>(clamped(value, numbers.lowest, is_alpha ? numbers.highest_alpha : numbers.highest) + integer_bias<Value>);
+      return same_bits<Bits>(clamped(value, numbers.lowest, is_alpha ? numbers.highest_alpha : numbers.highest) +
+                             integer_bias<Value>);
     });
   } else if (type == DataType::f32) {
     with([](Value value) { return same_bits<std::uint32_t>(static_cast<float>(value)); });

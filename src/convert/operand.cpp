@@ -38,7 +38,9 @@ Extent Operand::extent(int level) const {
   return lease_ != nullptr && level == 0 ? lease_->items()[index_].extent : spec().texture.extent(level);
 }
 
-std::size_t Operand::bytes() const { return (lease_ != nullptr ? lease_->items()[index_].count : spec().count) * spec().element.size; }
+std::size_t Operand::bytes() const {
+  return (lease_ != nullptr ? lease_->items()[index_].count : spec().count) * spec().element.size;
+}
 
 Scope Operand::open(Access access) const {
   const Use use{place_.object, access, call_.site};

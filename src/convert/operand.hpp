@@ -44,10 +44,12 @@ class Operand {
 /// Runs `convert(operand)`, and turns a failure into an `Error` that names the object.
 template <class Convert>
 void with_operand(const Place& place, bool is_texture, bool writes, const Call& call, const Convert& convert) {
-  reporting(call, [&place] { return Operand::describe(place); }, [&] {
-    Operand operand(place, is_texture, writes, call);
-    convert(operand);
-  });
+  reporting(
+      call, [&place] { return Operand::describe(place); },
+      [&] {
+        Operand operand(place, is_texture, writes, call);
+        convert(operand);
+      });
 }
 
 }  // namespace glferry::detail

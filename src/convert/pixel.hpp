@@ -9,22 +9,26 @@ namespace glferry::detail {
 template <class Value>
 GLFERRY_INLINE void read_video(const Job& job, const Numbers<Value>& numbers, Spot spot, Quad<Value>& values) {
   Quad<BitsOf<Value>> luma{};
-  Quad<BitsOf<Value>> u{};
-  Quad<BitsOf<Value>> v{};
+  Quad<BitsOf<Value>> chroma{};
   const Spot halved{spot.x / 2, spot.y / 2, 0, spot.count > 2 ? 2 : 1};
   with_constant<1, 2>(job.source.element_bytes, [&](auto size) {
     constexpr int bytes = decltype(size)::value;
     move_elements<false, bytes, 1>(job.source, spot, 1, luma);
-    move_elements<false, bytes, 1>(job.chroma_u, halved, 1, u);
-    move_elements<false, bytes, 1>(job.chroma_v, halved, 1, v);
+    if (job.chroma.channels == 2) {
+      move_elements<false, bytes, 2>(job.chroma, halved, 1, chroma);
+      return;
+    }
+    move_elements<false, bytes, 1>(job.chroma_v, halved, 1, chroma);
+    GLFERRY_EACH(sample, 2) chroma.at[1][sample] = chroma.at[0][sample];
+    move_elements<false, bytes, 1>(job.chroma, halved, 1, chroma);
   });
   GLFERRY_EACH(pixel, 4) {
     const Value y = (from_integer<Value>(luma.at[0][pixel], 0) - numbers.luma_offset) * numbers.luma_scale;
-    const Value cb = from_integer<Value>(u.at[0][pixel / 2], 0) - numbers.chroma_centre;
-    const Value cr = from_integer<Value>(v.at[0][pixel / 2], 0) - numbers.chroma_centre;
-    values.at[0][pixel] = clamped(y + (cr * numbers.red_from_v), Value(0), Value(1));
-    values.at[1][pixel] = clamped(y + (cb * numbers.green_from_u) + (cr * numbers.green_from_v), Value(0), Value(1));
-    values.at[2][pixel] = clamped(y + (cb * numbers.blue_from_u), Value(0), Value(1));
+    const Value cb = from_integer<Value>(chroma.at[0][pixel / 2], 0) - numbers.chroma_centre;
+    const Value cr = from_integer<Value>(chroma.at[1][pixel / 2], 0) - numbers.chroma_centre;
+    values.at[0][pixel] = saturated(y + (cr * numbers.red_from_v));
+    values.at[1][pixel] = saturated(y + (cb * numbers.green_from_u) + (cr * numbers.green_from_v));
+    values.at[2][pixel] = saturated(y + (cb * numbers.blue_from_u));
   }
 }
 
@@ -46,18 +50,23 @@ GLFERRY_INLINE unsigned clear_nan(int channels, Quad<Value>& values) {
 template <class Value>
 GLFERRY_INLINE void map_source(const Job& job, const Numbers<Value>& numbers, Quad<Value>& values) {
   const Mapping<Value> mapping = numbers.found_mapping != nullptr ? *numbers.found_mapping : numbers.mapping;
-  transform(values, values, job.source_channels, [&](Value value, bool is_alpha) { return is_alpha ? value * numbers.source_alpha_scale : mapping(value); });
-  if (job.clamps_snorm) transform(values, values, job.source_channels, [](Value value, bool /*is_alpha*/) { return at_least(value, Value(-1)); });
+  transform(values, values, job.source_channels,
+            [&](Value value, bool is_alpha) { return is_alpha ? value * numbers.source_alpha_scale : mapping(value); });
+  if (job.clamps_snorm)
+    transform(values, values, job.source_channels,
+              [](Value value, bool /*is_alpha*/) { return at_least(value, Value(-1)); });
 }
 
 template <Route R, class Value>
 GLFERRY_INLINE void apply_curves(const Job& job, const Numbers<Value>& numbers, Quad<Value>& values) {
   const auto on_colour = [&](auto curve) {
-    transform(values, values, job.source_channels, [&](Value value, bool is_alpha) { return is_alpha ? value : curve(value); });
+    transform(values, values, job.source_channels,
+              [&](Value value, bool is_alpha) { return is_alpha ? value : curve(value); });
   };
   if constexpr (R == Route::image_to_array) {
     if (job.decodes_srgb) on_colour([](Value value) { return decode_srgb(value); });
-    if (job.linear_depth) on_colour([&](Value depth) { return 1 / ((1 - depth) * numbers.inverse_near + depth * numbers.inverse_far); });
+    if (job.linear_depth)
+      on_colour([&](Value depth) { return 1 / ((1 - depth) * numbers.inverse_near + depth * numbers.inverse_far); });
   } else if constexpr (R != Route::array_to_array) {
     if (job.exposes) on_colour([&](Value value) { return value * numbers.exposure; });
     if (job.tone_map != ToneMap::none) on_colour([&](Value value) { return tone_mapped(job.tone_map, value); });
@@ -72,7 +81,8 @@ GLFERRY_INLINE void apply_curves(const Job& job, const Numbers<Value>& numbers, 
 }
 
 template <class Value>
-GLFERRY_INLINE void encode_target(const Job& job, const Constants<Value>& numbers, int channels, Quad<Value>& values, Quad<BitsOf<Value>>& bits) {
+GLFERRY_INLINE void encode_target(const Job& job, const Constants<Value>& numbers, int channels, Quad<Value>& values,
+                                  Quad<BitsOf<Value>>& bits) {
   if (job.maps_target) {
     transform(values, values, channels, [&](Value value, bool is_alpha) {
       return is_alpha ? value * numbers.target_alpha_scale : (value * numbers.target_scale) + numbers.target_offset;
@@ -154,7 +164,9 @@ struct Extremes {
   }
 
   template <class As>
-  [[nodiscard]] GLFERRY_INLINE Mapping<As> mapping() const { return low <= high ? Mapping<As>::between(low, high) : Mapping<As>{}; }
+  [[nodiscard]] GLFERRY_INLINE Mapping<As> mapping() const {
+    return low <= high ? Mapping<As>::between(low, high) : Mapping<As>{};
+  }
 };
 
 }  // namespace glferry::detail

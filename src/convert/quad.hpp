@@ -53,7 +53,8 @@ struct Packed {
       words[index + index] = static_cast<std::uint32_t>(bits);
       words[index + index + 1] = static_cast<std::uint32_t>(std::uint64_t{bits} >> 32U);
     } else {
-      words[index * Bytes / 4] |= (static_cast<std::uint32_t>(bits) & (~0U >> (32 - 8 * Bytes))) << (8 * (index * Bytes % 4));
+      words[index * Bytes / 4] |= (static_cast<std::uint32_t>(bits) & (~0U >> (32 - 8 * Bytes)))
+                                  << (8 * (index * Bytes % 4));
     }
   }
 
@@ -62,9 +63,12 @@ struct Packed {
   [[nodiscard]] GLFERRY_INLINE Chunk chunk(int index) const {
     constexpr int first_word_step = sizeof(Chunk) / 4;
     const std::uint32_t* from = words + static_cast<std::ptrdiff_t>(index * first_word_step);
-    if constexpr (sizeof(Chunk) == 16) return {from[0], from[1], from[2], from[3]};
-    else if constexpr (sizeof(Chunk) == 8) return {from[0], from[1]};
-    else return static_cast<Chunk>(words[index * sizeof(Chunk) / 4] >> (8 * (index * sizeof(Chunk) % 4)));
+    if constexpr (sizeof(Chunk) == 16)
+      return {from[0], from[1], from[2], from[3]};
+    else if constexpr (sizeof(Chunk) == 8)
+      return {from[0], from[1]};
+    else
+      return static_cast<Chunk>(words[index * sizeof(Chunk) / 4] >> (8 * (index * sizeof(Chunk) % 4)));
   }
 
   template <class Chunk>
@@ -88,7 +92,8 @@ template <int Bytes>
 using ChunkOf = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t,
-                       std::conditional_t<Bytes == 4, std::uint32_t, std::conditional_t<Bytes == 8, Vec2<std::uint32_t>, Vec4<std::uint32_t>>>>>;
+                       std::conditional_t<Bytes == 4, std::uint32_t,
+                                          std::conditional_t<Bytes == 8, Vec2<std::uint32_t>, Vec4<std::uint32_t>>>>>;
 
 /// Calls `visit` with `value` as a type. The last candidate stands for any other.
 template <int First, int... Rest, class Visit>

@@ -92,7 +92,9 @@ void Context::release_memory(const Site& site) {
 
 Scope Context::open(Stream stream, Span<const Use> uses, const detail::ViewType* types, const char* call,
                     const Site& site) {
-  return detail::reporting({call, site}, [uses] { return describe_uses(uses); }, [&] { return Internals::open_scope(Internals::core(*this), stream, uses, types, site); });
+  return detail::reporting(
+      {call, site}, [uses] { return describe_uses(uses); },
+      [&] { return Internals::open_scope(Internals::core(*this), stream, uses, types, site); });
 }
 
 }  // namespace glferry

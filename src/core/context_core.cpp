@@ -116,7 +116,8 @@ std::shared_ptr<EngineObject> ContextCore::engine_object(EngineKind kind, GLuint
 std::shared_ptr<ObjectCore> ContextCore::finish_wrap(std::unique_ptr<Storage> storage, std::string_view label,
                                                      Wrapping wrapping) {
   std::string name(label.empty() ? wrapping.source->label() : label);
-  auto object = std::make_shared<ObjectCore>(graveyard_, engine_objects_, std::move(storage), std::move(name), std::move(wrapping));
+  auto object = std::make_shared<ObjectCore>(graveyard_, engine_objects_, std::move(storage), std::move(name),
+                                             std::move(wrapping));
   object->attach_gl(*gl_);
   return object;
 }
@@ -126,7 +127,7 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_buffer(GLuint name, ElementType el
                                                      const Site& site) {
   auto source = engine_object(EngineKind::buffer, name, site);
   const std::size_t bytes = source->buffer_bytes();
-  
+
   ObjectSpec spec = validated({element, count.value_or(0)}, gl_->facts());
   if (!count && offset <= bytes) spec.count = (bytes - offset) / element.size;
   if (offset > bytes || total_bytes(spec) > bytes - offset) {
@@ -149,7 +150,8 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_image(EngineKind kind, GLuint name
   return wrap_image({engine_object(kind, name, site), 0, site}, label);
 }
 
-std::shared_ptr<ObjectCore> ContextCore::wrap_attachment(const GlAttachment& attachment, std::string_view label, const Site& site) {
+std::shared_ptr<ObjectCore> ContextCore::wrap_attachment(const GlAttachment& attachment, std::string_view label,
+                                                         const Site& site) {
   enter_gl();
   return wrap_image({std::make_shared<EngineObject>(*gl_, attachment), 0, site}, label);
 }
@@ -157,7 +159,8 @@ std::shared_ptr<ObjectCore> ContextCore::wrap_attachment(const GlAttachment& att
 std::shared_ptr<ObjectCore> ContextCore::wrap_image(Wrapping wrapping, std::string_view label) {
   const GlImage& image = wrapping.source->image();
   const TextureSpec spec = validated(spec_for(image), gl_->facts()).texture;
-  const bool as_it_is = format_of(image.internal_format).has_value() && image.samples == 0 && image.target != GL_FRAMEBUFFER;
+  const bool as_it_is =
+      format_of(image.internal_format).has_value() && image.samples == 0 && image.target != GL_FRAMEBUFFER;
   auto storage = as_it_is ? transports_.wrap(spec, wrapping.source->borrow(0, true)) : nullptr;
   if (!storage) {
     storage = allocate_storage(spec);

@@ -40,7 +40,8 @@ class ContextCore : Immovable {
                                                         const Site& site);
   [[nodiscard]] std::shared_ptr<ObjectCore> wrap_image(EngineKind kind, GLuint name, std::string_view label,
                                                        const Site& site);
-  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_attachment(const GlAttachment& attachment, std::string_view label, const Site& site);
+  [[nodiscard]] std::shared_ptr<ObjectCore> wrap_attachment(const GlAttachment& attachment, std::string_view label,
+                                                            const Site& site);
 
   void add_channel(const std::shared_ptr<Closable>& channel);
   void close_channels() noexcept;

@@ -27,8 +27,8 @@ const char* noun_for(EngineKind kind) {
 }
 
 EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint64_t identity)
-    : gl_(gl), kind_(kind), name_(name), identity_(identity){
- if (!exists()) {
+    : gl_(gl), kind_(kind), name_(name), identity_(identity) {
+  if (!exists()) {
     throw Failure(ErrorCode::invalid_argument, fmt::format("This GL context has no {} with that name.", noun_for(kind)),
                   "Check the name and its kind. A name from glGen* becomes an object when it is first bound.");
   }
@@ -37,7 +37,8 @@ EngineObject::EngineObject(const Gl& gl, EngineKind kind, GLuint name, std::uint
   mark();
 }
 
-EngineObject::EngineObject(const Gl& gl, const GlAttachment& attachment) : gl_(gl), kind_(EngineKind::framebuffer), name_(attachment.framebuffer), attachment_(attachment) {
+EngineObject::EngineObject(const Gl& gl, const GlAttachment& attachment)
+    : gl_(gl), kind_(EngineKind::framebuffer), name_(attachment.framebuffer), attachment_(attachment) {
   state_ = look();
 }
 
@@ -68,12 +69,15 @@ bool EngineObject::exists() const {
 EngineObject::State EngineObject::look() const {
   if (kind_ == EngineKind::framebuffer) return {0, inspect_attachment(gl_, attachment_)};
   if (kind_ == EngineKind::buffer) return {static_cast<std::size_t>(buffer_parameter(gl_, name_, GL_BUFFER_SIZE)), {}};
-  return {0, kind_ == EngineKind::texture ? inspect_texture(gl_, name_, state_.image.target) : inspect_renderbuffer(gl_, name_)};
+  return {0, kind_ == EngineKind::texture ? inspect_texture(gl_, name_, state_.image.target)
+                                          : inspect_renderbuffer(gl_, name_)};
 }
 
 Borrowed EngineObject::borrow(std::size_t offset, bool whole) const {
   const auto parameter = [this](GLenum name) { return texture_parameter(gl_, name_, name); };
-  const bool fixed = kind_ != EngineKind::texture || (parameter(GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE && parameter(GL_TEXTURE_BASE_LEVEL) == 0 && parameter(GL_TEXTURE_MAX_LEVEL) >= state_.image.levels - 1);
+  const bool fixed = kind_ != EngineKind::texture ||
+                     (parameter(GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE && parameter(GL_TEXTURE_BASE_LEVEL) == 0 &&
+                      parameter(GL_TEXTURE_MAX_LEVEL) >= state_.image.levels - 1);
   return {name_, kind_ == EngineKind::buffer ? GL_BUFFER : state_.image.target, offset, whole, fixed, identity_};
 }
 
@@ -111,7 +115,8 @@ void EngineObject::verify(const Site& wrapped_at) const {
 std::shared_ptr<EngineObject> EngineObjects::find_or_add(const Gl& gl, EngineKind kind, GLuint name) {
   const std::scoped_lock lock(mutex_);
   if (own_.contains({kind, name})) {
-    throw Failure(ErrorCode::invalid_argument, "It is one of this Context's own objects.", "Use that object. For a part of a buffer, offset its span.");
+    throw Failure(ErrorCode::invalid_argument, "It is one of this Context's own objects.",
+                  "Use that object. For a part of a buffer, offset its span.");
   }
   if (auto known = objects_.find({kind, name}); known && known->unchanged()) return known;
   auto added = std::make_shared<EngineObject>(gl, kind, name, ++last_identity_);

@@ -11,7 +11,12 @@
 
 namespace glferry::detail {
 
-enum class EngineKind : GLenum { buffer = GL_BUFFER, texture = GL_TEXTURE, renderbuffer = GL_RENDERBUFFER, framebuffer = GL_FRAMEBUFFER };
+enum class EngineKind : GLenum {
+  buffer = GL_BUFFER,
+  texture = GL_TEXTURE,
+  renderbuffer = GL_RENDERBUFFER,
+  framebuffer = GL_FRAMEBUFFER
+};
 
 [[nodiscard]] const char* noun_for(EngineKind kind);
 

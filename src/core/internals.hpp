@@ -21,7 +21,8 @@ struct Internals {
   static const ObjectCore* peek(const Object& object) noexcept { return object.core_.get(); }
 
   /// `types` is null, or has one entry for each use.
-  static Scope open_scope(const std::shared_ptr<ContextCore>& context, Stream stream, Span<const Use> uses, const ViewType* types, const Site& site);
+  static Scope open_scope(const std::shared_ptr<ContextCore>& context, Stream stream, Span<const Use> uses,
+                          const ViewType* types, const Site& site);
   static void close(Scope& scope, const Call& call) { scope.close(call.name, call.site); }
   static Lease& lease(const Scope& scope);
   /// Throws unless the scope holds the object, for writing if that is asked.

@@ -22,7 +22,8 @@ class Lease : Immovable {
     Extent extent;
   };
 
-  Lease(Gl& gl, ComputeDevice& device, bool debug) : gl_(gl), device_(device), debug_(debug), scratch_(device), handover_(device) {}
+  Lease(Gl& gl, ComputeDevice& device, bool debug)
+      : gl_(gl), device_(device), debug_(debug), scratch_(device), handover_(device) {}
   ~Lease() { handover_.close(); }
 
   void add(std::shared_ptr<ObjectCore> object, Access access);

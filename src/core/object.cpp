@@ -13,8 +13,6 @@ const std::shared_ptr<detail::ObjectCore>& Internals::core(const Object& object)
   return object.core_;
 }
 
-
-
 const std::shared_ptr<detail::ObjectCore>& Internals::core_in(const ContextCore& context, const Object& object) {
   if (core(object) && object.context_.get() == &context) return object.core_;
   throw Failure(ErrorCode::wrong_context, "It belongs to another glferry::Context.",

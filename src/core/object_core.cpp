@@ -27,9 +27,9 @@ void ObjectCore::attach_gl(const Gl& gl) {
   if (attached_) return;
   storage_->attach_gl();
   attached_ = true;
- if (wrapping_) return;
- names_.add_own(kind(), gl_name());
- set_gl_label(gl, static_cast<GLenum>(kind()), gl_name(), label_);
+  if (wrapping_) return;
+  names_.add_own(kind(), gl_name());
+  set_gl_label(gl, static_cast<GLenum>(kind()), gl_name(), label_);
 }
 
 void ObjectCore::verify(Access access) const {

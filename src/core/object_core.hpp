@@ -24,7 +24,11 @@ class ObjectCore : Immovable {
  public:
   ObjectCore(Graveyard& graveyard, EngineObjects& names, std::unique_ptr<Storage> storage, std::string label,
              std::optional<Wrapping> wrapping = std::nullopt)
-      : graveyard_(graveyard), names_(names), storage_(std::move(storage)), label_(std::move(label)), wrapping_(std::move(wrapping)) {}
+      : graveyard_(graveyard),
+        names_(names),
+        storage_(std::move(storage)),
+        label_(std::move(label)),
+        wrapping_(std::move(wrapping)) {}
   ~ObjectCore();
 
   [[nodiscard]] Storage& storage() const noexcept { return *storage_; }

@@ -28,12 +28,14 @@ void add_use(const detail::ContextCore& context, detail::Lease& lease, const Use
 
 }  // namespace
 
-Scope Internals::open_scope(const std::shared_ptr<ContextCore>& context, Stream stream, Span<const Use> uses, const ViewType* types, const Site& site) {
+Scope Internals::open_scope(const std::shared_ptr<ContextCore>& context, Stream stream, Span<const Use> uses,
+                            const ViewType* types, const Site& site) {
   context->enter_gl();
   context->scopes().throw_deferred_error();
   auto lease = context->leases().take();
   try {
-    for (std::size_t index = 0; index < uses.size(); ++index) add_use(*context, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
+    for (std::size_t index = 0; index < uses.size(); ++index)
+      add_use(*context, *lease, uses[index], types != nullptr ? &types[index] : nullptr);
     context->scopes().open(*lease, stream, site);
   } catch (...) {
     context->leases().give_back(std::move(lease));
@@ -56,12 +58,14 @@ std::size_t Internals::index_in(const Scope& scope, const Object& object, bool w
   const Lease& holder = lease(scope);
   const std::size_t index = wanted->custody().holder == &holder ? wanted->index_in_scope : holder.items().size();
   if (index >= holder.items().size() || holder.items()[index].object != wanted) {
-    throw Failure(ErrorCode::invalid_argument, "The scope that began at " + to_string(holder.site()) + " does not list it.",
+    throw Failure(ErrorCode::invalid_argument,
+                  "The scope that began at " + to_string(holder.site()) + " does not list it.",
                   "Add it to that list with read, read_write or overwrite.")
         .about({}, "is not in this scope");
   }
   if (writes && holder.items()[index].access == Access::read) {
-    throw Failure(ErrorCode::type_mismatch, "The scope holds it for reading only.", "List it with read_write or overwrite.");
+    throw Failure(ErrorCode::type_mismatch, "The scope holds it for reading only.",
+                  "List it with read_write or overwrite.");
   }
   return index;
 }

@@ -38,8 +38,8 @@ void Scopes::check_ranges_apart(const Lease& lease) {
   const std::scoped_lock lock(mutex_);
   by_address_.clear();
   for (const Lease::Item& item : lease.items()) {
- if (total_bytes(item.object->spec()) != 0) by_address_.push_back(item.object.get());
-}
+    if (total_bytes(item.object->spec()) != 0) by_address_.push_back(item.object.get());
+  }
   std::ranges::sort(by_address_, {}, [](ObjectCore* object) {
     return std::tuple(&object->custody(), object->gl_offset(), total_bytes(object->spec()), object);
   });

@@ -46,9 +46,11 @@ Texture wrap_image(Context& ferry, EngineKind kind, GlName name, std::string_vie
   });
 }
 
-Texture wrap_framebuffer(Context& ferry, const detail::GlAttachment& attachment, std::string_view label, const Site& site) {
-  return make_wrapped<Texture>(ferry, EngineKind::framebuffer, attachment.framebuffer, label, site,
-                               [&](detail::ContextCore& context) { return context.wrap_attachment(attachment, label, site); });
+Texture wrap_framebuffer(Context& ferry, const detail::GlAttachment& attachment, std::string_view label,
+                         const Site& site) {
+  return make_wrapped<Texture>(
+      ferry, EngineKind::framebuffer, attachment.framebuffer, label, site,
+      [&](detail::ContextCore& context) { return context.wrap_attachment(attachment, label, site); });
 }
 
 }  // namespace
@@ -64,11 +66,13 @@ Texture Texture::wrap_renderbuffer(Context& ferry, GlName name, std::string_view
   return wrap_image(ferry, EngineKind::renderbuffer, name, label, site);
 }
 
-Texture Texture::wrap_attachment(Context& ferry, GlName framebuffer, unsigned int attachment, std::string_view label, const Site& site) {
+Texture Texture::wrap_attachment(Context& ferry, GlName framebuffer, unsigned int attachment, std::string_view label,
+                                 const Site& site) {
   return wrap_framebuffer(ferry, {framebuffer, attachment, {0, 0}}, label, site);
 }
 
-Texture Texture::wrap_window(Context& ferry, unsigned int buffer, Extent size, std::string_view label, const Site& site) {
+Texture Texture::wrap_window(Context& ferry, unsigned int buffer, Extent size, std::string_view label,
+                             const Site& site) {
   return wrap_framebuffer(ferry, {0, buffer, size}, label, site);
 }
 

@@ -104,7 +104,7 @@ class ComputeDevice : Immovable {
   /// Throws if a program's work on `stream` would not run on this device, in order.
   virtual void check_stream(Stream stream) = 0;
   virtual void check_not_capturing(NativeStream stream) = 0;
-  
+
   /// Throws if a fault has been seen. It asks no driver.
   virtual void check_no_fault() = 0;
 

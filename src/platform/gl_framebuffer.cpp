@@ -18,16 +18,25 @@ GLint attachment_parameter(const Gl& gl, GLuint framebuffer, GLenum attachment, 
 
 void check_readable(const Gl& gl, const GlAttachment& source) {
   const auto [framebuffer, attachment, size] = source;
-  const auto refuse = [](const std::string& cause, const char* fix) { throw Failure(ErrorCode::invalid_argument, cause, fix); };
-  if (framebuffer != 0 && gl.IsFramebuffer(framebuffer) == GL_FALSE) refuse("This GL context has no framebuffer with that name.", "Use it in the context that made it.");
-  const bool named_right = framebuffer == 0 ? attachment == GL_BACK_LEFT || attachment == GL_FRONT_LEFT || attachment == GL_DEPTH
-                                            : attachment == GL_DEPTH_ATTACHMENT || attachment - GL_COLOR_ATTACHMENT0 < static_cast<GLenum>(gl.integer(GL_MAX_COLOR_ATTACHMENTS));
+  const auto refuse = [](const std::string& cause, const char* fix) {
+    throw Failure(ErrorCode::invalid_argument, cause, fix);
+  };
+  if (framebuffer != 0 && gl.IsFramebuffer(framebuffer) == GL_FALSE)
+    refuse("This GL context has no framebuffer with that name.", "Use it in the context that made it.");
+  const bool named_right =
+      framebuffer == 0
+          ? attachment == GL_BACK_LEFT || attachment == GL_FRONT_LEFT || attachment == GL_DEPTH
+          : attachment == GL_DEPTH_ATTACHMENT ||
+                attachment - GL_COLOR_ATTACHMENT0 < static_cast<GLenum>(gl.integer(GL_MAX_COLOR_ATTACHMENTS));
   if (!named_right) {
     refuse(fmt::format("{:#x} names no colour or depth attachment of it.", attachment),
-           "Use GL_COLOR_ATTACHMENTi or GL_DEPTH_ATTACHMENT; or wrap_window, with GL_BACK_LEFT, GL_FRONT_LEFT or GL_DEPTH.");
+           "Use GL_COLOR_ATTACHMENTi or GL_DEPTH_ATTACHMENT; or wrap_window, with GL_BACK_LEFT, GL_FRONT_LEFT or "
+           "GL_DEPTH.");
   }
-  if (const GLenum status = gl.CheckNamedFramebufferStatus(framebuffer, GL_READ_FRAMEBUFFER); status != GL_FRAMEBUFFER_COMPLETE) {
-    refuse(fmt::format("It is incomplete, or there is no window: its status is {:#x}.", status), "Attach its images first.");
+  if (const GLenum status = gl.CheckNamedFramebufferStatus(framebuffer, GL_READ_FRAMEBUFFER);
+      status != GL_FRAMEBUFFER_COMPLETE) {
+    refuse(fmt::format("It is incomplete, or there is no window: its status is {:#x}.", status),
+           "Attach its images first.");
   }
   if (attachment_parameter(gl, framebuffer, attachment, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_NONE) {
     refuse(fmt::format("It has nothing at {:#x}.", attachment), "Name an attachment that it has.");
@@ -36,7 +45,9 @@ void check_readable(const Gl& gl, const GlAttachment& source) {
 
 /// A window's images have no internal format to ask for, only sizes.
 GLenum window_format(const Gl& gl, GLenum buffer) {
-  const auto has = [&](GLenum parameter, GLint value) { return attachment_parameter(gl, 0, buffer, parameter) == value; };
+  const auto has = [&](GLenum parameter, GLint value) {
+    return attachment_parameter(gl, 0, buffer, parameter) == value;
+  };
   const bool floats = has(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE, GL_FLOAT);
   if (buffer == GL_DEPTH) {
     const bool stencil = attachment_parameter(gl, 0, GL_STENCIL, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) != GL_NONE &&
@@ -62,11 +73,14 @@ GLenum read_buffer_of(const Gl& gl, GLuint framebuffer) {
 
 GlImage inspect_attachment(const Gl& gl, const GlAttachment& attachment) {
   check_readable(gl, attachment);
-  const auto parameter = [&](GLenum name) { return attachment_parameter(gl, attachment.framebuffer, attachment.attachment, name); };
+  const auto parameter = [&](GLenum name) {
+    return attachment_parameter(gl, attachment.framebuffer, attachment.attachment, name);
+  };
   GlImage image{.extent = attachment.window_size};
   if (attachment.framebuffer == 0) {
     image.internal_format = window_format(gl, attachment.attachment);
-  } else if (const auto name = static_cast<GLuint>(parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)); parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER) {
+  } else if (const auto name = static_cast<GLuint>(parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME));
+             parameter(GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE) == GL_RENDERBUFFER) {
     image = inspect_renderbuffer(gl, name);
   } else {
     image = inspect_level(gl, name, parameter(GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL));
@@ -78,7 +92,8 @@ GlImage inspect_attachment(const Gl& gl, const GlAttachment& attachment) {
 }
 
 // Framebuffers are not shared between contexts, so none is kept.
-FramebufferOver::FramebufferOver(const Gl& gl, const GlImage& image, bool depth) : gl_(gl), borrowed_(image.target == GL_FRAMEBUFFER) {
+FramebufferOver::FramebufferOver(const Gl& gl, const GlImage& image, bool depth)
+    : gl_(gl), borrowed_(image.target == GL_FRAMEBUFFER) {
   if (borrowed_) {
     name_ = image.name;
     saved_read_buffer_ = read_buffer_of(gl, name_);

@@ -23,7 +23,8 @@
   X(NamedFramebufferRenderbuffer) X(NamedFramebufferTexture) X(ObjectLabel) X(PixelStorei) X(PixelTransferf) \
   X(SemaphoreParameterivNV) X(SemaphoreParameterui64vEXT) X(SignalSemaphoreEXT) X(TextureParameteri) \
   X(TextureStorage2D) X(TextureStorage3D) X(TextureStorageMem2DEXT) X(TextureStorageMem3DEXT) \
-  X(TextureSubImage2D) X(TextureSubImage3D) X(UnmapNamedBuffer) X(Viewport) X(WaitSemaphoreEXT)
+  X(TextureSubImage2D) X(TextureSubImage3D) X(UnmapNamedBuffer) X(Viewport) X(WaitSemaphoreEXT) \
+  X(GetTexImage) X(TexSubImage2D)
 // clang-format on
 
 namespace glferry::detail {

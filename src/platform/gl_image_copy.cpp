@@ -11,7 +11,9 @@ namespace glferry::detail {
 namespace {
 
 /// Only a framebuffer can read or write these with a conversion.
-bool needs_framebuffer(const GlImage& image) { return image.target == GL_RENDERBUFFER || image.target == GL_FRAMEBUFFER || image.samples > 0; }
+bool needs_framebuffer(const GlImage& image) {
+  return image.target == GL_RENDERBUFFER || image.target == GL_FRAMEBUFFER || image.samples > 0;
+}
 
 /// A blit is several times faster than a trip through a buffer, but may convert on the way.
 bool blits_exactly(const TextureSpec& spec) {
@@ -59,7 +61,9 @@ GlImage image_of(GLuint texture, const TextureSpec& spec) {
 // glCopyImageSubData refuses a texture that would be incomplete if it were sampled.
 bool can_copy_raw(const Gl& gl, const GlImage& image, const TextureSpec& spec) {
   const FormatInfo& info = format_info(spec.format);
-  if (image.unsized || image.samples > 0 || image.target == GL_FRAMEBUFFER || image.internal_format != info.gl_internal_format) return false;
+  if (image.unsized || image.samples > 0 || image.target == GL_FRAMEBUFFER ||
+      image.internal_format != info.gl_internal_format)
+    return false;
   if (image.target == GL_RENDERBUFFER) return true;
   const GLint shrinking = texture_parameter(gl, image.name, GL_TEXTURE_MIN_FILTER);
   const bool nearest = (shrinking == GL_NEAREST || shrinking == GL_NEAREST_MIPMAP_NEAREST) &&

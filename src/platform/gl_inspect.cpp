@@ -65,7 +65,8 @@ void read_format(GlImage& image, const Query& query, GLenum internal_format, GLe
 }
 
 std::optional<Shape> shape_of(GLenum target) {
-  if (target == GL_RENDERBUFFER || target == GL_FRAMEBUFFER || target == GL_TEXTURE_RECTANGLE || target == GL_TEXTURE_2D_MULTISAMPLE)
+  if (target == GL_RENDERBUFFER || target == GL_FRAMEBUFFER || target == GL_TEXTURE_RECTANGLE ||
+      target == GL_TEXTURE_2D_MULTISAMPLE)
     return Shape::plane;
   for (const Shape shape : {Shape::plane, Shape::array, Shape::volume, Shape::cube}) {
     if (gl_target(shape) == target) return shape;
@@ -81,8 +82,7 @@ Extent level_extent(const Gl& gl, const GlImage& image, int level) {
 
 /// Direct state access shows only a cube's first face.
 bool faces_agree(const Gl& gl, GLuint cube, int level) {
-  const auto bound = static_cast<GLuint>(gl.integer(GL_TEXTURE_BINDING_CUBE_MAP));
-  gl.BindTexture(GL_TEXTURE_CUBE_MAP, cube);
+  const BoundCube bound(gl, cube);
   bool agree = true;
   for (GLenum face = GL_TEXTURE_CUBE_MAP_NEGATIVE_X; face <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z; ++face) {
     for (const GLenum parameter : {GL_TEXTURE_WIDTH, GL_TEXTURE_INTERNAL_FORMAT}) {
@@ -91,18 +91,19 @@ bool faces_agree(const Gl& gl, GLuint cube, int level) {
       agree = agree && value == level_parameter(gl, cube, level, parameter);
     }
   }
-  gl.BindTexture(GL_TEXTURE_CUBE_MAP, bound);
   return agree;
 }
 
 /// The levels from 0 on that form a mip chain.
 int count_levels(const Gl& gl, const GlImage& image, Shape shape) {
   if (image.target != gl_target(shape) || image.extent.count() == 0) return 1;
-  if (const int immutable = texture_parameter(gl, image.name, GL_TEXTURE_IMMUTABLE_LEVELS); immutable > 0) return immutable;
+  if (const int immutable = texture_parameter(gl, image.name, GL_TEXTURE_IMMUTABLE_LEVELS); immutable > 0)
+    return immutable;
   const TextureSpec chain{image.extent.width, image.extent.height, Format::r8, 1, shape, image.extent.depth};
   const auto format_at = [&](int level) { return level_parameter(gl, image.name, level, GL_TEXTURE_INTERNAL_FORMAT); };
   const auto belongs = [&](int level) {
-    return level_extent(gl, image, level) == chain.extent(level) && format_at(level) == format_at(0) && (shape != Shape::cube || faces_agree(gl, image.name, level));
+    return level_extent(gl, image, level) == chain.extent(level) && format_at(level) == format_at(0) &&
+           (shape != Shape::cube || faces_agree(gl, image.name, level));
   };
   int levels = 0;
   while (levels < full_level_count(chain) && belongs(levels)) ++levels;
@@ -118,11 +119,18 @@ GLenum texture_target(const Gl& gl, GLuint name) {
     GLenum query;
     GLint saved = 0;
   };
-  std::vector<Binding> bindings{{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D}, {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY}, {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
-    {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP}, {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE}, {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
-    {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D}, {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY}, {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER},
-    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY}};
-  if (gl.facts().has("GL_ARB_texture_cube_map_array")) bindings.push_back({GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY});
+  std::vector<Binding> bindings{{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D},
+                                {GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY},
+                                {GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D},
+                                {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
+                                {GL_TEXTURE_RECTANGLE, GL_TEXTURE_BINDING_RECTANGLE},
+                                {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE},
+                                {GL_TEXTURE_1D, GL_TEXTURE_BINDING_1D},
+                                {GL_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY},
+                                {GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER},
+                                {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY}};
+  if (gl.facts().has("GL_ARB_texture_cube_map_array"))
+    bindings.push_back({GL_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY});
   for (Binding& binding : bindings) binding.saved = gl.integer(binding.query);
 
   gl.BindTextureUnit(static_cast<GLuint>(gl.integer(GL_ACTIVE_TEXTURE) - GL_TEXTURE0), name);

@@ -21,6 +21,19 @@ struct GlMemory {
 [[nodiscard]] GlObject create_texture(Gl& gl, const TextureSpec& spec, GLenum internal_format, GlMemory memory = {});
 [[nodiscard]] GlObject create_object(Gl& gl, const ObjectSpec& spec, GlMemory memory = {});
 
+/// For the calls that reach a cube map's faces only through the binding.
+class BoundCube : Immovable {
+ public:
+  BoundCube(const Gl& gl, GLuint cube) : gl_(gl), saved_(static_cast<GLuint>(gl.integer(GL_TEXTURE_BINDING_CUBE_MAP))) {
+    gl.BindTexture(GL_TEXTURE_CUBE_MAP, cube);
+  }
+  ~BoundCube() { gl_.BindTexture(GL_TEXTURE_CUBE_MAP, saved_); }
+
+ private:
+  const Gl& gl_;
+  GLuint saved_;
+};
+
 [[nodiscard]] GLint64 buffer_parameter(const Gl& gl, GLuint buffer, GLenum parameter);
 [[nodiscard]] GLint level_parameter(const Gl& gl, GLuint texture, int level, GLenum parameter);
 [[nodiscard]] GLint texture_parameter(const Gl& gl, GLuint texture, GLenum parameter);

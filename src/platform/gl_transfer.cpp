@@ -46,7 +46,9 @@ class NeutralPixelTransfer : Immovable {
 
  private:
   static constexpr std::size_t scales = 5;
-  static constexpr std::array<GLenum, 11> settings{GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE, GL_DEPTH_SCALE, GL_RED_BIAS, GL_GREEN_BIAS, GL_BLUE_BIAS, GL_ALPHA_BIAS, GL_DEPTH_BIAS, GL_MAP_COLOR};
+  static constexpr std::array<GLenum, 11> settings{GL_RED_SCALE,   GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE,
+                                                   GL_DEPTH_SCALE, GL_RED_BIAS,    GL_GREEN_BIAS, GL_BLUE_BIAS,
+                                                   GL_ALPHA_BIAS,  GL_DEPTH_BIAS,  GL_MAP_COLOR};
 
   [[nodiscard]] std::size_t count() const { return gl_.facts().compatibility_profile ? settings.size() : 0; }
 
@@ -78,6 +80,15 @@ class PackedPixelStore : Immovable {
   std::array<GLint, 7> saved_{};
   NeutralPixelTransfer transfer_{gl_};
 };
+
+/// NVIDIA's direct state access garbles a cube map that was made face by face, and overruns memory
+/// reading one. So each face goes alone, through the bound texture.
+template <class Transfer>
+void on_each_face(const Gl& gl, GLuint cube, std::size_t bytes, Pixels pixels, const Transfer& transfer) {
+  const BoundCube bound(gl, cube);
+  for (GLenum face = 0; face < 6; ++face)
+    transfer(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, std::bit_cast<void*>(pixels.plus(face * (bytes / 6)).address));
+}
 
 bool takes_host_data(const Gl& gl, GLuint buffer) {
   return buffer_parameter(gl, buffer, GL_BUFFER_IMMUTABLE_STORAGE) == GL_FALSE ||
@@ -125,13 +136,17 @@ void download_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr siz
 
 void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels source) {
   const PackedPixelStore store(gl, unpacking, source.buffer);
-  const auto [format, type] = pixel_type(spec.format);
-  const auto [width, height, depth] = spec.extent(level);
+  const PixelType as = pixel_type(spec.format);
+  const Extent size = spec.extent(level);
   const auto* texels = std::bit_cast<const void*>(source.address);
   if (spec.shape == Shape::plane) {
-    gl.TextureSubImage2D(texture, level, 0, 0, width, height, format, type, texels);
+    gl.TextureSubImage2D(texture, level, 0, 0, size.width, size.height, as.format, as.type, texels);
+  } else if (spec.shape == Shape::cube) {
+    on_each_face(gl, texture, level_bytes(spec, level), source, [&](GLenum face, const void* of_face) {
+      gl.TexSubImage2D(face, level, 0, 0, size.width, size.height, as.format, as.type, of_face);
+    });
   } else {
-    gl.TextureSubImage3D(texture, level, 0, 0, 0, width, height, depth, format, type, texels);
+    gl.TextureSubImage3D(texture, level, 0, 0, 0, size.width, size.height, size.depth, as.format, as.type, texels);
   }
 }
 
@@ -143,8 +158,14 @@ void download_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int l
                   "Split it into several textures.");
   }
   const PackedPixelStore store(gl, packing, target.buffer);
-  const auto [format, type] = pixel_type(spec.format);
-  gl.GetTextureImage(texture, level, format, type, static_cast<GLsizei>(bytes), std::bit_cast<void*>(target.address));
+  const PixelType as = pixel_type(spec.format);
+  if (spec.shape == Shape::cube) {
+    on_each_face(gl, texture, bytes, target,
+                 [&](GLenum face, void* of_face) { gl.GetTexImage(face, level, as.format, as.type, of_face); });
+  } else {
+    gl.GetTextureImage(texture, level, as.format, as.type, static_cast<GLsizei>(bytes),
+                       std::bit_cast<void*>(target.address));
+  }
 }
 
 void upload_levels(const Gl& gl, GLuint texture, const TextureSpec& spec, Pixels source) {

@@ -38,7 +38,9 @@ EGLContext create_newest_context(const Egl& egl, EGLDisplay display) {
 HeadlessGl::Undo::Undo() {
   const Egl& egl = Egl::get();
   if (egl.GetCurrentContext() == EGL_NO_CONTEXT) return;
-  restore_ = [&egl, display = egl.GetCurrentDisplay(), draw = egl.GetCurrentSurface(EGL_DRAW), read = egl.GetCurrentSurface(EGL_READ), context = egl.GetCurrentContext()] { egl.MakeCurrent(display, draw, read, context); };
+  restore_ = [&egl, display = egl.GetCurrentDisplay(), draw = egl.GetCurrentSurface(EGL_DRAW),
+              read = egl.GetCurrentSurface(EGL_READ),
+              context = egl.GetCurrentContext()] { egl.MakeCurrent(display, draw, read, context); };
 }
 
 HeadlessGl::Undo::~Undo() {

@@ -58,7 +58,8 @@ std::size_t physical_memory_bytes() {
 }
 
 bool is_mapped(const void* begin, std::size_t bytes) {
-  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(begin) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t into_page =
+      reinterpret_cast<std::uintptr_t>(begin) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   // This does nothing on Linux but fail at a hole.
   return msync(const_cast<char*>(static_cast<const char*>(begin) - into_page), into_page + bytes, MS_ASYNC) == 0;
 }

@@ -27,8 +27,10 @@ class Handover : Immovable {
   /// A stream of its own, for releasing when the program's cannot be used.
   [[nodiscard]] NativeStream own_stream();
   /// Later work on `stream` follows that of every stream.
-  void join_all_streams(NativeStream stream) { static_cast<void>(own_stream());
- device_.join_all_streams(stream, *all_streams_); }
+  void join_all_streams(NativeStream stream) {
+    static_cast<void>(own_stream());
+    device_.join_all_streams(stream, *all_streams_);
+  }
 
   [[nodiscard]] bool finished(Side side) const;
   /// Waits for the compute device's last release. The objects may go afterwards.

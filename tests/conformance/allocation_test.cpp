@@ -27,8 +27,8 @@ TEST_P(Conformance, ASteadyFrameAllocatesNothing) {
   Buffer<Word> buffer(ferry(), 100000, "a label that is too long for a short string");
   Texture texture(ferry(), {64, 64, Format::r32ui});
   Texture picture(ferry(), {32, 64});
- std::vector<float> floats(4096);
- const EngineBuffer engine(Words(100));
+  std::vector<float> floats(4096);
+  const EngineBuffer engine(Words(100));
   auto low = Buffer<Word>::wrap_range(ferry(), engine.name, 0, 10);
   auto high = Buffer<Word>::wrap_range(ferry(), engine.name, 40, 10);
   const DeviceWords state(ferry(), 64 * std::size_t{64});
@@ -47,8 +47,8 @@ TEST_P(Conformance, ASteadyFrameAllocatesNothing) {
     to_gl.sender.send_copy(stream, {state.on(), state.on()});
     to_gl.receiver.current();
     to_texture(ArrayView::host(floats, {64, 32}, {256, 4}), {picture, stream}, {.range = auto_range});
- to_array({picture, stream}, ArrayView::host(floats, {64, 32}, {256, 8}));
- to_cuda.sender.send_copy({buffer});
+    to_array({picture, stream}, ArrayView::host(floats, {64, 32}, {256, 8}));
+    to_cuda.sender.send_copy({buffer});
     to_cuda.receiver.receive(stream, [](Span<const Word> /*words*/) {});
   };
   for (int warm_up = 0; warm_up < 10; ++warm_up) frame();

@@ -134,7 +134,7 @@ TEST_P(Conformance, GlSendsCopiesOfItsObjects) {
       EXPECT_EQ(frame.number(), seed);
       EXPECT_EQ(words.size(), buffer.size());
       EXPECT_EQ(image.extent(), texture.spec().extent());
-EXPECT_EQ(image.level_count(), texture.spec().levels);
+      EXPECT_EQ(image.level_count(), texture.spec().levels);
       flag_wrong(words, seed, wrong.on());
       copy(image, texels.on());
     });

@@ -17,7 +17,8 @@ TEST_P(Conformance, ArraysFillOneFieldOfEachVertex) {
   std::iota(by_axis.begin(), by_axis.end(), 0.5);
   const Words colours = pattern_words(1001, 1);
   const InBuffer positions{.stride = sizeof(Vertex), .type = DataType::f32};
-  to_buffer(ArrayView::host(colours, {1001}), vertices, {.byte_offset = offsetof(Vertex, colour), .stride = sizeof(Vertex)});
+  to_buffer(ArrayView::host(colours, {1001}), vertices,
+            {.byte_offset = offsetof(Vertex, colour), .stride = sizeof(Vertex)});
   to_buffer(ArrayView::host(by_axis, {1001, 3}, {8, 8008}), vertices, positions);
 
   const Vertex last = vertices.download().back();
@@ -65,7 +66,8 @@ TEST_P(Conformance, AnyStridesReachABufferAndComeBackBitForBit) {
     buffer.download_elements(packed.data(), 0, count);
     for (std::int64_t index = 0; index < count; ++index) {
       std::int64_t from = first;
-      for (std::int64_t rest = index, axis = 3; axis >= 0; rest /= shape.at(axis--)) from += rest % shape.at(axis) * strides.at(axis) / 4;
+      for (std::int64_t rest = index, axis = 3; axis >= 0; rest /= shape.at(axis--))
+        from += rest % shape.at(axis) * strides.at(axis) / 4;
       ASSERT_EQ(packed.at(index), words.at(from)) << round;
     }
     from_buffer(buffer, {target.data() + (4 * first), memory, DataType::f32, shape, strides});
@@ -93,7 +95,8 @@ TEST_P(Conformance, AnArrayThatDoesNotFitItsBufferIsRefused) {
   Buffer<Float4> buffer(ferry(), 10, "points");
   const std::vector<float> floats(40, 1);
   const auto refused = [&](std::string_view word, int rows, const InBuffer& placement) {
-    expect_error(ErrorCode::invalid_argument, {"\"points\"", word}, [&] { to_buffer(ArrayView::host(floats, {rows, 3}), buffer, placement); });
+    expect_error(ErrorCode::invalid_argument, {"\"points\"", word},
+                 [&] { to_buffer(ArrayView::host(floats, {rows, 3}), buffer, placement); });
   };
   refused("160 bytes", 10, {});
   refused("takes 172", 11, {.stride = 16});

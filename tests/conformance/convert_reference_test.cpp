@@ -33,7 +33,8 @@ class RandomArray {
     const std::int64_t lead = plain ? 0 : size_of(type) * between(random, 0, 4);
     first_ += lead;
     contents.resize(lead + bytes);
-    for (std::size_t offset = 0; offset < contents.size(); offset += size_of(type)) store_random_number(type, &contents[offset], random);
+    for (std::size_t offset = 0; offset < contents.size(); offset += size_of(type))
+      store_random_number(type, &contents[offset], random);
     for (const int axis : order) {
       if ((axis == 0 && !layered) || (axis == 3 && layout == Layout::hw)) continue;
       view_shape_.push_back(sizes.at(axis));
@@ -41,9 +42,15 @@ class RandomArray {
     }
   }
 
-  [[nodiscard]] ArrayView view(const ArrayMemory& in, Memory memory) const { return {in.data() + first_, memory, type_, view_shape_, view_strides_}; }
-  [[nodiscard]] std::size_t offset(int x, int y, int z, int channel) const { return first_ + (z * strides_[0]) + (y * strides_[1]) + (x * strides_[2]) + (channel * strides_[3]); }
-  [[nodiscard]] double at(int x, int y, int z, int channel) const { return load_number(type_, &contents.at(offset(x, y, z, channel))); }
+  [[nodiscard]] ArrayView view(const ArrayMemory& in, Memory memory) const {
+    return {in.data() + first_, memory, type_, view_shape_, view_strides_};
+  }
+  [[nodiscard]] std::size_t offset(int x, int y, int z, int channel) const {
+    return first_ + (z * strides_[0]) + (y * strides_[1]) + (x * strides_[2]) + (channel * strides_[3]);
+  }
+  [[nodiscard]] double at(int x, int y, int z, int channel) const {
+    return load_number(type_, &contents.at(offset(x, y, z, channel)));
+  }
 
   Layout layout;
   Bytes contents;
@@ -72,8 +79,10 @@ struct Case {
     level = between(random, 0, spec.levels - 1);
     whole = part = spec.extent(level);
     if (one_in(random, 4)) {
-      at = Offset{between(random, 0, whole.width - 1), between(random, 0, whole.height - 1), between(random, 0, whole.depth - 1)};
-      part = {between(random, 1, whole.width - at->x), between(random, 1, whole.height - at->y), between(random, 1, whole.depth - at->z)};
+      at = Offset{between(random, 0, whole.width - 1), between(random, 0, whole.height - 1),
+                  between(random, 0, whole.depth - 1)};
+      part = {between(random, 1, whole.width - at->x), between(random, 1, whole.height - at->y),
+              between(random, 1, whole.depth - at->z)};
     }
     channels = between(random, 1, to_texture && channels_of(format) == 3 ? 4 : channels_of(format));
     bgr = channels >= 3 && one_in(random, 3);
@@ -99,7 +108,8 @@ struct Case {
 
   /// Where nothing is converted, nothing may change.
   [[nodiscard]] double tolerance(bool adjusted) const {
-    const bool same_type = static_cast<int>(type) == static_cast<int>(format_info(format).scalar) && channels_of(format) == format_info(format).scalars;
+    const bool same_type = static_cast<int>(type) == static_cast<int>(format_info(format).scalar) &&
+                           channels_of(format) == format_info(format).scalars;
     return !adjusted && same_type && type != DataType::i8 && type != DataType::i16 ? 0 : 1;
   }
 
@@ -124,7 +134,8 @@ ValueRange found_range(const Case& test) {
   ValueRange range{INFINITY, -INFINITY};
   test.each_pixel([&](int x, int y, int z, std::size_t /*texel*/) {
     for (int channel = 0; channel < std::min(test.channels, 3); ++channel) {
-      if (const double value = test.array->at(x, y, z, channel); std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
+      if (const double value = test.array->at(x, y, z, channel); std::isfinite(value))
+        range = {std::min(range.low, value), std::max(range.high, value)};
     }
   });
   if (range.low > range.high) return {0, 1};
@@ -137,11 +148,14 @@ ToTexture random_options(const Case& test, Random& random) {
   if (!test.adjustable) return options;
   const double top = is_floating(test.type) ? 1.3 : Storage::of(test.type, false).highest;
   // GL need not keep depth outside 0 to 1.
-  if (test.format == Format::depth32f || one_in(random, 3)) options.tone_map = one_in(random, 2) ? ToneMap::reinhard : ToneMap::aces;
-  if (one_in(random, 2)) options.range = one_in(random, 2) ? auto_range : ValueRange{0.1 * top, one_in(random, 4) ? -0.2 * top : 0.9 * top};
+  if (test.format == Format::depth32f || one_in(random, 3))
+    options.tone_map = one_in(random, 2) ? ToneMap::reinhard : ToneMap::aces;
+  if (one_in(random, 2))
+    options.range = one_in(random, 2) ? auto_range : ValueRange{0.1 * top, one_in(random, 4) ? -0.2 * top : 0.9 * top};
   if (one_in(random, 3)) options.exposure = -1.5;
   options.encode_srgb = one_in(random, 3);
-  if (test.channels == 1 && channels_of(test.format) >= 3 && !options.encode_srgb) options.colour_map = static_cast<ColourMap>(between(random, 0, 6));
+  if (test.channels == 1 && channels_of(test.format) >= 3 && !options.encode_srgb)
+    options.colour_map = static_cast<ColourMap>(between(random, 0, 6));
   return options;
 }
 
@@ -162,8 +176,10 @@ TEST_P(Conformance, ArraysBecomeTexturesAsTheReferenceSays) {
       const Pixel exact = expected_texel(elements, test.type, test.channels, test.format, options);
       const Pixel stored = load_texel(test.format, &result.at(texel));
       for (int channel = 0; channel < channels_of(test.format) && !HasFailure(); ++channel) {
-        EXPECT_LE(Storage::of(test.format, channel).units_between(stored.at(channel), exact.at(channel)), test.tolerance(test.adjustable))
-            << test.name << ": " << stored.at(channel) << " for " << exact.at(channel) << " at " << x << ", " << y << ", channel " << channel;
+        EXPECT_LE(Storage::of(test.format, channel).units_between(stored.at(channel), exact.at(channel)),
+                  test.tolerance(test.adjustable))
+            << test.name << ": " << stored.at(channel) << " for " << exact.at(channel) << " at " << x << ", " << y
+            << ", channel " << channel;
       }
       std::copy_n(&test.texels.at(texel), format_info(test.format).texel_bytes, &result.at(texel));
     });
@@ -184,12 +200,15 @@ TEST_P(Conformance, TexturesBecomeArraysAsTheReferenceSays) {
     Bytes result = memory.read();
     const Storage storage = Storage::of(test.type, false);
     test.each_pixel([&](int x, int y, int z, std::size_t texel) {
-      const Pixel exact = expected_elements(load_texel(test.format, &test.texels.at(texel)), test.format, test.type, options);
+      const Pixel exact =
+          expected_elements(load_texel(test.format, &test.texels.at(texel)), test.format, test.type, options);
       for (int channel = 0; channel < test.channels && !HasFailure(); ++channel) {
         const std::size_t offset = test.array->offset(x, y, z, channel);
         const double stored = load_number(test.type, &result.at(offset));
-        EXPECT_LE(storage.units_between(stored, exact.at(channel)), test.type == DataType::boolean ? 0 : test.tolerance(test.adjustable))
-            << test.name << ": " << stored << " for " << exact.at(channel) << " at " << x << ", " << y << ", channel " << channel;
+        EXPECT_LE(storage.units_between(stored, exact.at(channel)),
+                  test.type == DataType::boolean ? 0 : test.tolerance(test.adjustable))
+            << test.name << ": " << stored << " for " << exact.at(channel) << " at " << x << ", " << y << ", channel "
+            << channel;
         std::copy_n(&test.array->contents.at(offset), size_of(test.type), &result.at(offset));
       }
     });

@@ -44,7 +44,8 @@ TEST_P(Conformance, APictureComesBackUnchangedByEveryRoute) {
   const EngineTexture engine;
   engine.specify(GL_RGB16F, 7, 5, GL_RGB, GL_FLOAT, nullptr);
   const EngineRenderbuffer renderbuffer(GL_RGBA8, 7, 5);
-  std::array textures{Texture(ferry(), {7, 5, Format::rgba32f}), Texture::wrap(ferry(), engine.name), Texture::wrap_renderbuffer(ferry(), renderbuffer.name)};
+  std::array textures{Texture(ferry(), {7, 5, Format::rgba32f}), Texture::wrap(ferry(), engine.name),
+                      Texture::wrap_renderbuffer(ferry(), renderbuffer.name)};
   for (Texture& texture : textures) {
     to_texture(as_picture(picture), texture, {.bgr = true, .flip = true});
     expect_back(texture, {.bgr = true, .flip = true});
@@ -85,7 +86,9 @@ TEST_P(Conformance, AnEnginesFramebufferGivesColourLabelsAndDepth) {
       // A wall 5 away, between planes at 1 and 21.
       glClearBufferfv(GL_DEPTH, 0, std::array{0.84F}.data());
 
-      const auto attachment = [&](GLenum which) { return Texture::wrap_attachment(ferry(), target.framebuffer, which); };
+      const auto attachment = [&](GLenum which) {
+        return Texture::wrap_attachment(ferry(), target.framebuffer, which);
+      };
       std::vector<float> floats(1200);
       Words words(1200);
       to_array(attachment(GL_COLOR_ATTACHMENT0), ArrayView::host(floats, {30, 40}));
@@ -94,9 +97,11 @@ TEST_P(Conformance, AnEnginesFramebufferGivesColourLabelsAndDepth) {
       EXPECT_THAT(words, Each(4'000'000'001));
       to_array(attachment(GL_DEPTH_ATTACHMENT), ArrayView::host(floats, {30, 40}));
       EXPECT_THAT(floats, Each(FloatNear(0.84F, 2e-7F)));
-      to_array(attachment(GL_DEPTH_ATTACHMENT), ArrayView::host(floats, {30, 40}), {.linear_depth = DepthPlanes{1, 21}});
+      to_array(attachment(GL_DEPTH_ATTACHMENT), ArrayView::host(floats, {30, 40}),
+               {.linear_depth = DepthPlanes{1, 21}});
       EXPECT_THAT(floats, Each(FloatNear(5, 1e-5F)));
-      to_array(attachment(GL_DEPTH_ATTACHMENT), ArrayView::host(floats, {30, 40}), {.linear_depth = DepthPlanes{INFINITY, 0.84}});
+      to_array(attachment(GL_DEPTH_ATTACHMENT), ArrayView::host(floats, {30, 40}),
+               {.linear_depth = DepthPlanes{INFINITY, 0.84}});
       EXPECT_THAT(floats, Each(FloatNear(1, 1e-6F)));
       expect_error(ErrorCode::invalid_argument, {"nothing at"}, [&] { attachment(GL_COLOR_ATTACHMENT3); });
       expect_error(ErrorCode::invalid_argument, {"names no"}, [&] { attachment(GL_STENCIL_ATTACHMENT); });
@@ -110,13 +115,15 @@ TEST_P(Conformance, AnAttachmentMayBeOneLayerOfALevel) {
   const RenderTarget target(4, 2);
   glNamedFramebufferTextureLayer(target.framebuffer, GL_COLOR_ATTACHMENT0, stack.gl_name(), 1, 2);
   const Words all = pattern_words(24, 1);
-  EXPECT_EQ(Texture::wrap_attachment(ferry(), target.framebuffer, GL_COLOR_ATTACHMENT0).download<Word>(), Words(all.begin() + 16, all.end()));
+  EXPECT_EQ(Texture::wrap_attachment(ferry(), target.framebuffer, GL_COLOR_ATTACHMENT0).download<Word>(),
+            Words(all.begin() + 16, all.end()));
 }
 
 TEST_P(Conformance, TheWindowIsReadIfThereIsOne) {
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_UNDEFINED) {
-    expect_error(ErrorCode::invalid_argument, {"no window"}, [] { Texture::wrap_window(ferry(), GL_BACK_LEFT, {64, 64}); });
+    expect_error(ErrorCode::invalid_argument, {"no window"},
+                 [] { Texture::wrap_window(ferry(), GL_BACK_LEFT, {64, 64}); });
     return;
   }
   glClearBufferfv(GL_COLOR, 0, std::array<float, 4>{1, 0.2F, 0, 1}.data());
@@ -128,12 +135,14 @@ TEST_P(Conformance, TheWindowIsReadIfThereIsOne) {
 template <class T>
 Pixels shown_with_found_range(Context& ferry, const std::vector<T>& values) {
   Texture texture(ferry, {static_cast<int>(values.size()), 1, Format::r8});
-  to_texture(ArrayView::host(values, {1, values.size()}), texture, {.range = auto_range, .nan_colour = {0.2F, 0, 0, 1}});
+  to_texture(ArrayView::host(values, {1, values.size()}), texture,
+             {.range = auto_range, .nan_colour = {0.2F, 0, 0, 1}});
   return texture.download<std::uint8_t>();
 }
 
 TEST_P(Conformance, AFoundRangeSurvivesExtremeValues) {
-  EXPECT_EQ(shown_with_found_range<float>(ferry(), {NAN, 2, INFINITY, 7, -INFINITY, 3}), (Pixels{51, 0, 255, 255, 0, 51}));
+  EXPECT_EQ(shown_with_found_range<float>(ferry(), {NAN, 2, INFINITY, 7, -INFINITY, 3}),
+            (Pixels{51, 0, 255, 255, 0, 51}));
   EXPECT_EQ(shown_with_found_range<float>(ferry(), {-FLT_MAX, FLT_MAX, -0.6F * FLT_MAX}), (Pixels{0, 255, 51}));
   EXPECT_EQ(shown_with_found_range<float>(ferry(), {1e-38F, 6e-38F, 2e-38F}), (Pixels{0, 255, 51}));
   EXPECT_EQ(shown_with_found_range<double>(ferry(), {1e15, 1e15 + 5, 1e15 + 1}), (Pixels{0, 255, 51}));
@@ -153,7 +162,8 @@ TEST_P(Conformance, AFoundRangeSurvivesExtremeValues) {
 TEST(ColourMaps, PassThroughThePublishedColours) {
   const auto expect_near = [](ColourMap map, double value, std::array<float, 3> published) {
     const Float4 colour = colour_of(map, value);
-    EXPECT_THAT((std::array{255 * colour.x, 255 * colour.y, 255 * colour.z}), testing::Pointwise(FloatNear(4), published));
+    EXPECT_THAT((std::array{255 * colour.x, 255 * colour.y, 255 * colour.z}),
+                testing::Pointwise(FloatNear(4), published));
   };
   expect_near(ColourMap::viridis, 0, {68, 1, 84});
   expect_near(ColourMap::viridis, 0.5, {33, 145, 140});
@@ -170,7 +180,8 @@ TEST_P(Conformance, ABadArrayIsNamedAndTheDestinationIsUntouched) {
   Texture texture(ferry(), {8, 3, Format::rgba8}, "canvas");
   texture.upload(pattern_words(24, 1));
   std::vector<float> floats(72, 7);
-  const auto refused = [&](ErrorCode code, std::string_view word, const ArrayView& array, const ToTexture& options = {}) {
+  const auto refused = [&](ErrorCode code, std::string_view word, const ArrayView& array,
+                           const ToTexture& options = {}) {
     expect_error(code, {"\"canvas\"", word}, [&] { to_texture(array, texture, options); });
   };
   const ArrayView plain = ArrayView::host(floats, {3, 8});
@@ -179,7 +190,8 @@ TEST_P(Conformance, ABadArrayIsNamedAndTheDestinationIsUntouched) {
   refused(invalid_argument, "at (1, 0, 0)", plain, {.at = Offset{1, 0}});
   refused(invalid_argument, "byte 0 to byte 432 of an allocation of 288", ArrayView::host(floats, {3, 8}, {200, 4}));
   refused(invalid_argument, "byte -64", ArrayView::host(floats, {3, 8}, {-32, 4}));
-  refused(invalid_argument, "outside this process's memory", ArrayView::host(floats.data(), {3, 8}, {std::int64_t{1} << 44, 4}));
+  refused(invalid_argument, "outside this process's memory",
+          ArrayView::host(floats.data(), {3, 8}, {std::int64_t{1} << 44, 4}));
   refused(invalid_argument, "in bytes", ArrayView::host(floats, {3, 8}, {8, 1}));
   refused(too_large, "overflow", ArrayView::host(floats, {std::int64_t{1} << 40, std::int64_t{1} << 40}));
   refused(invalid_argument, "-3 x 8", ArrayView::host(floats, {-3, 8}));
@@ -188,7 +200,8 @@ TEST_P(Conformance, ABadArrayIsNamedAndTheDestinationIsUntouched) {
   refused(invalid_argument, "BGR", plain, {.bgr = true});
   refused(invalid_argument, "level 1", plain, {.level = 1});
   refused(invalid_argument, "2 to 2", plain, {.range = ValueRange{2, 2}});
-  refused(invalid_argument, "one channel", ArrayView::host(floats, {3, 8, 3}), {.layout = Layout::hwc, .colour_map = ColourMap::magma});
+  refused(invalid_argument, "one channel", ArrayView::host(floats, {3, 8, 3}),
+          {.layout = Layout::hwc, .colour_map = ColourMap::magma});
   if (ferry().device() == Device::cuda) {
     const DeviceWords words(ferry(), 24);
     refused(invalid_argument, "is a host pointer", ArrayView::device(floats.data(), {3, 8}));

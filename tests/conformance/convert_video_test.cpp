@@ -58,10 +58,12 @@ void expect_as_ffmpeg(Context& ferry, const Bars& bars, VideoFrame video, int pa
     for (int x = 0; x < video.width; ++x) {
       const UChar4 seen = texels.at(((flip ? video.height - 1 - y : y) * video.width) + x);
       const auto [red, green, blue] = bar_at(bars, x, y).rgb;
-      worst = std::max({worst, std::abs(seen.x - red), std::abs(seen.y - green), std::abs(seen.z - blue), 255 - seen.w});
+      worst =
+          std::max({worst, std::abs(seen.x - red), std::abs(seen.y - green), std::abs(seen.z - blue), 255 - seen.w});
     }
   }
-  EXPECT_LE(worst, 2) << "format " << static_cast<int>(video.format) << ", width " << video.width << ", padding " << padding;
+  EXPECT_LE(worst, 2) << "format " << static_cast<int>(video.format) << ", width " << video.width << ", padding "
+                      << padding;
 }
 
 TEST_P(Conformance, VideoAgreesWithFfmpegOnTheColourBars) {
@@ -73,9 +75,11 @@ TEST_P(Conformance, VideoAgreesWithFfmpegOnTheColourBars) {
     SCOPED_TRACE(testing::Message() << matrix << " " << range);
     Bars bars{};
     for (Bar& bar : bars) table >> bar.yuv[0] >> bar.yuv[1] >> bar.yuv[2] >> bar.rgb[0] >> bar.rgb[1] >> bar.rgb[2];
-    VideoFrame video{.memory = static_cast<Memory>(entries % 3), .range = range == "full" ? VideoRange::full : VideoRange::limited};
+    VideoFrame video{.memory = static_cast<Memory>(entries % 3),
+                     .range = range == "full" ? VideoRange::full : VideoRange::limited};
     if (matrix != "bt709") video.matrix = matrix == "bt601" ? VideoMatrix::bt601 : VideoMatrix::bt2020;
-    for (const VideoFormat format : depth == 10 ? std::vector{VideoFormat::p010} : std::vector{VideoFormat::nv12, VideoFormat::i420}) {
+    for (const VideoFormat format :
+         depth == 10 ? std::vector{VideoFormat::p010} : std::vector{VideoFormat::nv12, VideoFormat::i420}) {
       for (const auto& [width, height, padding] : {std::array{160, 10, 0}, {160, 10, 32}, {37, 9, 0}, {38, 9, 4}}) {
         video.format = format;
         video.width = width;
@@ -90,10 +94,13 @@ TEST_P(Conformance, VideoAgreesWithFfmpegOnTheColourBars) {
 TEST_P(Conformance, BadVideoIsNamed) {
   Texture texture(ferry(), {8, 4}, "film");
   const Bytes bytes(48);
-  const auto show = [&](int width, std::int64_t pitch) { to_texture(VideoFrame{VideoFormat::nv12, width, 4, Memory::host, {{{bytes.data(), pitch}}}}, texture); };
+  const auto show = [&](int width, std::int64_t pitch) {
+    to_texture(VideoFrame{VideoFormat::nv12, width, 4, Memory::host, {{{bytes.data(), pitch}}}}, texture);
+  };
   expect_error(ErrorCode::invalid_argument, {"\"film\"", "pitch of 7"}, [&] { show(8, 7); });
   expect_error(ErrorCode::invalid_argument, {"6 wide"}, [&] { show(6, 0); });
-  expect_error(ErrorCode::invalid_argument, {"null"}, [&] { to_texture(VideoFrame{VideoFormat::nv12, 8, 4}, texture); });
+  expect_error(ErrorCode::invalid_argument, {"null"},
+               [&] { to_texture(VideoFrame{VideoFormat::nv12, 8, 4}, texture); });
 }
 
 }  // namespace

@@ -133,8 +133,8 @@ TEST_P(Conformance, WhatCannotBeWrappedIsNamed) {
   expect_error(invalid_argument, {"no texture"}, [] { Texture::wrap(ferry(), 0); });
   expect_error(invalid_argument, {"no renderbuffer"}, [] { Texture::wrap_renderbuffer(ferry(), 54321); });
   EXPECT_EQ(Buffer<Word>::wrap(ferry(), bare.name).size(), 0);
- const Buffer<Word> ours(ferry(), 8);
- expect_error(invalid_argument, {"own objects"}, [&] { Buffer<Word>::wrap_range(ferry(), ours.gl_name(), 0, 1); });
+  const Buffer<Word> ours(ferry(), 8);
+  expect_error(invalid_argument, {"own objects"}, [&] { Buffer<Word>::wrap_range(ferry(), ours.gl_name(), 0, 1); });
   expect_error(invalid_argument, {"do not fit its 32"}, [&] { Buffer<Word>::wrap_range(ferry(), engine.name, 8, 7); });
   expect_error(invalid_argument, {"multiple of 16"}, [&] { Buffer<Float4>::wrap_range(ferry(), engine.name, 4, 1); });
   expect_error(too_large, {}, [&] { Buffer<Word>::wrap_range(ferry(), engine.name, 0, std::size_t{1} << 62U); });

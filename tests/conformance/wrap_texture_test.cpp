@@ -142,21 +142,26 @@ TEST_P(Conformance, LevelsAreThoseOfTheStorageAndEachFaceCounts) {
   for (const GLenum limit : {GL_TEXTURE_MAX_LEVEL, GL_TEXTURE_BASE_LEVEL}) {
     Texture before = Texture::wrap(ferry(), pyramid.name);
     glTextureParameteri(pyramid.name, limit, 1);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
     expect_both_directions(ferry(), before, random);
     before = {};
     Texture after = Texture::wrap(ferry(), pyramid.name);
     EXPECT_EQ(after.spec().levels, 4);
     expect_both_directions(ferry(), after, random);
     glTextureParameteri(pyramid.name, GL_TEXTURE_MAX_LEVEL, 1000);
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
   }
 
   const EngineTexture cube(GL_TEXTURE_CUBE_MAP);
-  const auto specify = [](int face, int side) { glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr); };
+  const auto specify = [](int face, int side) {
+    glTexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGBA8, side, side, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  };
   glBindTexture(GL_TEXTURE_CUBE_MAP, cube.name);
   for (int face = 0; face < 6; ++face) specify(face, 4);
   Texture sky = Texture::wrap(ferry(), cube.name);
   expect_both_directions(ferry(), sky, random);
   specify(3, 2);
+  EXPECT_EQ(glGetError(), GL_NO_ERROR);
   expect_error(ErrorCode::object_changed, {}, [&] { std::ignore = ferry().begin_cuda(read(sky)); });
 }
 

@@ -64,7 +64,9 @@ ArrayMemory::ArrayMemory(const Context& ferry, Memory memory, const std::vector<
   ON_CUDA(memory == Memory::pinned ? cudaMallocHost(&data, size_) : cudaMalloc(&data, size_));
   ON_CUDA(cudaMemcpy(data, contents.data(), size_, cudaMemcpyDefault));
   ON_CUDA(cudaDeviceSynchronize());
-  data_.reset(static_cast<std::byte*>(data), [=]([[maybe_unused]] std::byte* owned) { ON_CUDA(memory == Memory::pinned ? cudaFreeHost(owned) : cudaFree(owned)); });
+  data_.reset(static_cast<std::byte*>(data), [=]([[maybe_unused]] std::byte* owned) {
+    ON_CUDA(memory == Memory::pinned ? cudaFreeHost(owned) : cudaFree(owned));
+  });
 }
 
 std::vector<std::byte> ArrayMemory::read() const {

@@ -69,7 +69,8 @@ struct Tour {
     std::vector<std::uint8_t> bytes(60);
     Texture texture(ferry, {7, 5, Format::rgba8});
     to_texture(VideoFrame{VideoFormat::nv12, 7, 5, Memory::host, {{{bytes.data()}}}}, {texture, stream});
-    to_texture(ArrayView::host(floats, {5, 7}), {texture, stream}, {.range = auto_range, .colour_map = ColourMap::viridis});
+    to_texture(ArrayView::host(floats, {5, 7}), {texture, stream},
+               {.range = auto_range, .colour_map = ColourMap::viridis});
     to_texture(ArrayView::host(floats, {5, 7}), {texture, stream});
     check();
 

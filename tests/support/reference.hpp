@@ -35,7 +35,8 @@ struct Storage {
 [[nodiscard]] Pixel load_texel(Format format, const std::byte* texel);
 
 // Both take stored numbers, and give exact ones in the target's units. A range is never automatic.
-[[nodiscard]] Pixel expected_texel(Pixel elements, DataType type, int channels, Format format, const ToTexture& options);
+[[nodiscard]] Pixel expected_texel(Pixel elements, DataType type, int channels, Format format,
+                                   const ToTexture& options);
 [[nodiscard]] Pixel expected_elements(Pixel texel, Format format, DataType type, const ToArray& options);
 
 }  // namespace glferry::test

@@ -125,10 +125,12 @@ MemoryFacts CudaDevice::identify(const void* address) {
   int ordinal = 0;
   CUdeviceptr start = 0;
   std::size_t bytes = 0;
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   std::array<void*, 5> values{&type, &managed, &ordinal, &start, &bytes};
-  cuda_.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(), values.data(), device_address(address));
+  cuda_.call("identify memory", &Driver::cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(),
+             values.data(), device_address(address));
   if (type == 0) return {};
   const MemoryKind kind = type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned : MemoryKind::device;
   return {managed != 0 ? MemoryKind::managed : kind, ordinal, {to_pointer(start), bytes}};

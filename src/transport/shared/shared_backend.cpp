@@ -13,13 +13,19 @@ namespace {
 class SharedLane final : public Lane {
  public:
   SharedLane(const Drivers& drivers, Watchdog& watchdog)
-      : gl_(drivers.gl), cuda_(drivers.cuda), watchdog_(watchdog), from_gl_(drivers), from_cuda_(drivers), caches_(drivers.gl) {
+      : gl_(drivers.gl),
+        cuda_(drivers.cuda),
+        watchdog_(watchdog),
+        from_gl_(drivers),
+        from_cuda_(drivers),
+        caches_(drivers.gl) {
     watchdog.watch(from_cuda_);
   }
 
   ~SharedLane() override {
     caught([this] {
-      for (const Backoff backoff; !from_cuda_.reached() && backoff.elapsed() < std::chrono::seconds(5);) backoff.pause();
+      for (const Backoff backoff; !from_cuda_.reached() && backoff.elapsed() < std::chrono::seconds(5);)
+        backoff.pause();
       if (from_cuda_.reached()) return;
       // A long kernel, or a driver that loses signals: the self-test must survive that one.
       cuda_.release(&Driver::cuCtxSynchronize);
