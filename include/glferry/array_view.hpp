@@ -43,32 +43,35 @@ constexpr DataType data_type_of() {
   }
 }
 
+/// Sizes or strides, in braces or from any container of integers.
+class ArrayAxes {
+ public:
+  static constexpr int capacity = 4;
+
+  ArrayAxes() noexcept = default;
+
+  template <class... Integers, std::enable_if_t<(std::is_integral_v<Integers> && ...), int> = 0>
+  ArrayAxes(Integers... values) noexcept : values_{static_cast<std::int64_t>(values)...}, size_(sizeof...(values)) {}
+
+  template <class Range, class = detail::ElementOf<const Range>>
+  ArrayAxes(const Range& values) noexcept : size_(values.size()) {
+    for (std::size_t axis = 0; axis < size_ && axis < values_.size(); ++axis)
+      values_[axis] = static_cast<std::int64_t>(values.data()[axis]);
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::int64_t operator[](std::size_t axis) const { return values_.at(axis); }
+  [[nodiscard]] std::int64_t& operator[](std::size_t axis) { return values_.at(axis); }
+
+ private:
+  std::array<std::int64_t, capacity> values_{};
+  std::size_t size_ = 0;
+};
+
 /// An array of one to four axes that it does not own. Strides are in bytes, and may be negative.
 struct GLFERRY_API ArrayView {
-  static constexpr int max_rank = 4;
-
-  /// Sizes or strides, in braces or from any container of integers.
-  class Axes {
-   public:
-    Axes() noexcept = default;
-
-    template <class... Integers, std::enable_if_t<(std::is_integral_v<Integers> && ...), int> = 0>
-    Axes(Integers... values) noexcept : values_{static_cast<std::int64_t>(values)...}, size_(sizeof...(values)) {}
-
-    template <class Range, class = detail::ElementOf<const Range>>
-    Axes(const Range& values) noexcept : size_(values.size()) {
-      for (std::size_t axis = 0; axis < size_ && axis < values_.size(); ++axis)
-        values_[axis] = static_cast<std::int64_t>(values.data()[axis]);
-    }
-
-    [[nodiscard]] std::size_t size() const noexcept { return size_; }
-    [[nodiscard]] std::int64_t operator[](std::size_t axis) const { return values_.at(axis); }
-    [[nodiscard]] std::int64_t& operator[](std::size_t axis) { return values_.at(axis); }
-
-   private:
-    std::array<std::int64_t, max_rank> values_{};
-    std::size_t size_ = 0;
-  };
+  using Axes = ArrayAxes;
+  static constexpr int max_rank = Axes::capacity;
 
   const void* data = nullptr;  ///< The element whose indices are all 0.
   Memory memory = Memory::device;

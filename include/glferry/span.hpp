@@ -14,7 +14,7 @@ using ElementOf = std::remove_pointer_t<decltype(std::declval<Range&>().data())>
 
 /// True when `From` becomes `To` by gaining `const` at most.
 template <class From, class To>
-inline constexpr bool views_as = std::is_same_v<From, To> || std::is_same_v<const From, To>;
+inline constexpr bool views_as = std::is_same_v<std::conditional_t<std::is_const_v<To>, const From, From>, To>;
 
 }  // namespace detail
 

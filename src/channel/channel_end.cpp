@@ -57,8 +57,8 @@ ChannelCore& Internals::core(const ChannelEnd& end) {
 
 std::string Internals::describe(const ChannelEnd& end) { return describe_labelled("channel", end.label_); }
 
-// NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
 ChannelEnd::ChannelEnd(ChannelEnd&& other) noexcept
+    // NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
     : channel_(std::move(other.channel_)), sends_(other.sends_), label_(other.label_) {
   if (channel_) channel_->turnstile().forget_thread(role_of(sends_));
 }

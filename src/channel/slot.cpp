@@ -9,6 +9,7 @@ namespace glferry::detail {
 namespace {
 
 const Lease::Item& of_kind(const Lease::Item& item, std::size_t object, bool is_texture) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): items live in their lease
   if (item.object->spec().is_texture == is_texture) return item;
   throw Failure(ErrorCode::type_mismatch, fmt::format("Object {} is {}.", object, describe(item.object->spec())),
                 "A buffer has a count, and a texture has an extent. Check the object's index.");

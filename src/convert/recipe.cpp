@@ -202,7 +202,8 @@ Recipe texture_to_array_recipe(Format format, DataType type, int channels, const
   Constants<double>& numbers = recipe.numbers;
   job.decodes_srgb = options.decode_srgb;
   if (const auto& planes = options.linear_depth) {
-    if (!(planes->near_plane > 0 && planes->far_plane > 0) || planes->near_plane == planes->far_plane) {
+    const bool positive = planes->near_plane > 0 && planes->far_plane > 0;
+    if (!positive || planes->near_plane == planes->far_plane) {
       throw bad_option(fmt::format("The near and far planes are {} and {}.", planes->near_plane, planes->far_plane),
                        "Give two different distances above 0.");
     }

@@ -38,8 +38,8 @@ Object::Object(Context& ferry, const ObjectSpec& spec, std::string_view label, c
   });
 }
 
-// NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
 Object::Object(Object&& other) noexcept
+    // NOLINTNEXTLINE(performance-move-constructor-init): the label stays behind on purpose
     : context_(std::move(other.context_)), core_(std::move(other.core_)), label_(other.label_) {}
 
 Object& Object::operator=(Object&& other) noexcept {

@@ -25,8 +25,9 @@ constexpr std::string_view done_line = "\x04\n";
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
-  const int nowhere = open("/dev/null", O_RDWR);
-  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, standard);
+  if (const int nowhere = open("/dev/null", O_RDWR); nowhere >= 0) {
+    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, standard);
+  }
 
   const auto send = [pipe](std::string_view text) {
     dprintf(pipe, "%.*s", static_cast<int>(text.size()), &text.front());

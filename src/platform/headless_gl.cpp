@@ -65,7 +65,8 @@ std::unique_ptr<HeadlessGl> HeadlessGl::on_device(void* device) {
 
 std::unique_ptr<HeadlessGl> HeadlessGl::create(const std::optional<Uuid>& gpu) {
   std::vector<EglDevice> devices = Egl::get().devices();
-  std::ranges::stable_partition(devices, [&gpu](const EglDevice& device) { return gpu && device.gpu == gpu; });
+  const auto wanted = std::ranges::find(devices, gpu, &EglDevice::gpu);
+  if (gpu && wanted != devices.end()) std::rotate(devices.begin(), wanted, wanted + 1);
   for (const EglDevice& device : devices) {
     if (auto headless = on_device(device.handle)) return headless;
   }

@@ -35,7 +35,7 @@ void check(VkResult result, const char* function) {
   }
   Failure failure = unusable(fmt::format("{} gave Vulkan error {}.", function, static_cast<int>(result)));
   failure.code = ErrorCode::driver_failure;
-  throw failure;
+  throw Failure(std::move(failure));
 }
 
 /// GL may do anything with a texture, so the image that sizes it needs every usage of its format.

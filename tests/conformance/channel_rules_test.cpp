@@ -107,7 +107,7 @@ TEST_P(Conformance, SendCopyPublishesStateThatLivesOutsideTheRing) {
   auto [sender, receiver] = channel_to_gl(ferry(), {}, BufferSpec<Word>{10}, TextureSpec{50, 20, Format::r32ui});
   for (Word seed = 0; seed < 12; ++seed) {
     fill(state.on(stream), seed);
-    const Span<const Word> part(state.on().data(), 400 * seed);
+    const Span<const Word> part(state.on().data(), std::size_t{400} * seed);
     const Words host = pattern_words(1000, seed);
     const Span<const Word> texels(seed % 2 == 0 ? state.on().data() : host.data(), 1000);
     ASSERT_TRUE(sender.send_copy(stream, {part, texels}));

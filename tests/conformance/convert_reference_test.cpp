@@ -131,7 +131,7 @@ struct Case {
 };
 
 ValueRange found_range(const Case& test) {
-  ValueRange range{INFINITY, -INFINITY};
+  ValueRange range{HUGE_VAL, -HUGE_VAL};
   test.each_pixel([&](int x, int y, int z, std::size_t /*texel*/) {
     for (int channel = 0; channel < std::min(test.channels, 3); ++channel) {
       if (const double value = test.array->at(x, y, z, channel); std::isfinite(value))

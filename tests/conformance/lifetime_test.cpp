@@ -25,7 +25,8 @@ TEST_P(Lifetime, AContextReportsItsChoices) {
   EXPECT_EQ(ferry.device() == Device::cpu, GetParam().device == DeviceChoice::cpu);
   EXPECT_EQ(ferry.cuda_context() == nullptr, ferry.device() == Device::cpu);
   expect_error(ErrorCode::unsupported, {"program's own"}, [&] { ferry.make_current(); });
-  expect_error(ErrorCode::moved_from, {"the Context"}, [&left_behind = first] { Buffer<Word>(left_behind, 1); });
+  // NOLINTNEXTLINE(bugprone-use-after-move,clang-analyzer-cplusplus.Move): that is the mistake under test
+  expect_error(ErrorCode::moved_from, {"the Context"}, [&] { Buffer<Word>(first, 1); });
 }
 
 TEST_P(Lifetime, SeveralHeadlessContextsTakeTurns) {

@@ -135,6 +135,25 @@ TEST_P(Conformance, AnEnginesMultisampledAndDepthTargetsAreRead) {
   }
 }
 
+TEST_P(Conformance, WhatTheDeviceWritesOverAnUploadArrivesWhole) {
+  Random random(13);
+  for (int round = 0; round < 240 && !HasFailure(); ++round) {
+    const bool depth = round % 4 != 0;
+    const TextureSpec spec{between(random, 2, 150), between(random, 1, 11), depth ? Format::depth32f : Format::r32f,
+                           between(random, 1, 2)};
+    const EngineTexture engine;
+    glTextureStorage2D(engine.name, spec.levels, depth ? GL_DEPTH_COMPONENT32F : GL_R32F, spec.width, spec.height);
+    Texture texture = round % 3 == 0 ? Texture::wrap(ferry(), engine.name) : Texture(ferry(), spec);
+    texture.upload(random_texels(spec.format, spec.extent(0).count(), random));
+
+    const Bytes texels = random_texels(spec.format, spec.extent(0).count(), random);
+    ferry().with_cuda({}, std::array<Use, 1>{read_write(texture)}, [&](const Scope& scope) {
+      to_texture({texels.data(), Memory::host, DataType::f32, {spec.height, spec.width}}, {scope, texture});
+    });
+    EXPECT_TRUE(texture.download<std::byte>() == texels) << "round " << round << ": " << describe(spec);
+  }
+}
+
 TEST_P(Conformance, LevelsAreThoseOfTheStorageAndEachFaceCounts) {
   Random random(12);
   const EngineTexture pyramid;

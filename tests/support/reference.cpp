@@ -66,7 +66,7 @@ double load_number(DataType type, const std::byte* element) {
 void store_random_number(DataType type, std::byte* element, Random& random) {
   std::uint64_t bits = random();
   double value = std::uniform_real_distribution(-0.3, 1.5)(random);
-  if (bits % 40 == 0) value = std::array<double, 5>{NAN, INFINITY, -INFINITY, 0, 300}.at(bits / 40 % 5);
+  if (bits % 40 == 0) value = std::array<double, 5>{std::nan(""), HUGE_VAL, -HUGE_VAL, 0, 300}.at(bits / 40 % 5);
   if (type == DataType::boolean) bits %= 2;
   if (type == DataType::f16) bits = Half(static_cast<float>(value)).bits;
   if (type == DataType::f32 || type == DataType::bf16)

@@ -82,7 +82,7 @@ class CpuDevice final : public ComputeDevice {
     const auto* row = static_cast<const std::byte*>(source);
     for (int z = 0; z < extent.depth; ++z) {
       for (int y = 0; y < extent.height; ++y, row += row_bytes) {
-        const auto index = static_cast<std::size_t>((z * target.extent.height) + y);
+        const auto index = (static_cast<std::size_t>(z) * target.extent.height) + y;
         std::memcpy(static_cast<std::byte*>(target.host_texels) + (index * pitch), row, row_bytes);
       }
     }

@@ -103,8 +103,8 @@ class RegisteredBackend final : public Backend {
   }
 
   std::unique_ptr<Storage> wrap(const ObjectSpec& spec, const Borrowed& object) override {
-    // While a texture is registered, GL refuses the program's own glTexImage calls.
-    if (!carries(spec) || !object.fixed_storage) return nullptr;
+    // While a texture is registered, GL refuses the program's own glTexImage calls and level limits.
+    if (!carries(spec) || !object.fixed_storage || (spec.is_texture && spec.texture.levels > 1)) return nullptr;
     try {
       return std::make_unique<RegisteredStorage>(*this, spec, GlObject{}, object, register_once(object));
     } catch (const Failure& failure) {

@@ -41,6 +41,8 @@ void ReadbackCaches::after_acquire(const Batch& batch) {
 }
 
 void ReadbackCaches::rewrite_first_texels(GLuint texture, const TextureSpec& spec) {
+  // Reads of depth are never stale, and copying one depth texel ruins what CUDA wrote around it.
+  if (spec.format == Format::depth32f) return;
   const GlImage image = image_of(texture, spec);
   if (!can_copy_raw(gl_, image, spec)) return;
   GlObject& scratch = scratch_texels_[spec.format];
