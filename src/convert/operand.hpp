@@ -24,10 +24,11 @@ class Operand {
   /// Calls `work(lease, view)` while the compute device holds the object.
   template <class Work>
   void use(Access access, const Work& work) {
-    Scope own = lease_ == nullptr ? open(access) : Scope();
-    Lease& lease = own ? Internals::lease(own) : *lease_;
+    if (lease_ != nullptr) return work(*lease_, lease_->view(index_));
+    Scope own = open(access);
+    Lease& lease = Internals::lease(own);
     work(lease, lease.view(index_));
-    if (own) Internals::close(own, call_);
+    Internals::close(own, call_);
   }
 
  private:

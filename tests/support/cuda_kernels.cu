@@ -8,9 +8,10 @@ namespace {
 
 __global__ void clear(cuda::std::span<Word> words) { words[0] = 0; }
 
-__global__ void fault(Word* nowhere) {
+// A wild store would do too, but on an H100 it stops every later process from rasterising.
+__global__ void fault() {
   spin_for_microseconds(10'000);
-  *nowhere = 1;
+  __trap();
 }
 
 __global__ void paint(cudaSurfaceObject_t surface) {
@@ -25,7 +26,7 @@ __global__ void sample(cudaTextureObject_t texture, float level, Span<Word> out)
 
 void launch_with_too_many_threads(Span<Word> words) { clear<<<1, 4096, 0, words.queue().stream>>>(words); }
 
-void launch_faulting_kernel(Stream stream) { fault<<<1, 1, 0, stream>>>(reinterpret_cast<Word*>(16)); }
+void launch_faulting_kernel(Stream stream) { fault<<<1, 1, 0, stream>>>(); }
 
 void paint_with_surface(unsigned long long surface, Extent extent, Stream stream) {
   paint<<<extent.height, extent.width, 0, stream>>>(surface);
