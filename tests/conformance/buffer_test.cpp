@@ -200,6 +200,7 @@ TEST_P(Conformance, AThousandObjectsLiveAtOnce) {
     textures.emplace_back(ferry(), TextureSpec{between(random, 1, 70), between(random, 1, 70), Format::r32ui});
   }
   std::vector<Use> uses;
+  uses.reserve(buffers.size() + textures.size());
   for (auto& buffer : buffers) uses.push_back(overwrite(buffer));
   for (auto& texture : textures) uses.push_back(overwrite(texture));
   ferry().with_cuda({}, uses, [&](const Scope& scope) {
