@@ -49,8 +49,5 @@ function(glferry_embed_kernels target source)
     DEPFILE ${fat_binary}.d
     COMMENT "Building the kernels of ${source}"
     VERBATIM)
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/embed.cpp.in ${name}_fat_binary.cpp @ONLY)
-  set(embedder ${CMAKE_CURRENT_BINARY_DIR}/${name}_fat_binary.cpp)
-  set_source_files_properties(${embedder} PROPERTIES OBJECT_DEPENDS ${fat_binary})
-  target_sources(${target} PRIVATE ${embedder})
+  glferry_embed(${target} glferry_${name}_fat_binary ${fat_binary})
 endfunction()

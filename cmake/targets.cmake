@@ -15,6 +15,22 @@ function(glferry_configure target)
   endif()
 endfunction()
 
+# An installed shared library. It is never unloaded: exit handlers and idle threads outlive its objects.
+function(glferry_configure_library target)
+  glferry_configure(${target})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+  set_target_properties(${target} PROPERTIES
+    LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endfunction()
+
+# TARGET then holds the bytes of FILE, from SYMBOL to SYMBOL_end.
+function(glferry_embed target symbol file)
+  set(embedder ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embed.cpp.in ${embedder} @ONLY)
+  set_source_files_properties(${embedder} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${embedder})
+endfunction()
+
 # Adds sources whose kernels run on either device: nvcc compiles them if there is a toolkit.
 function(glferry_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})

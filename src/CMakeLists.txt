@@ -100,13 +100,8 @@ target_link_libraries(glferry_internals PUBLIC fmt::fmt-header-only Threads::Thr
 
 add_library(glferry SHARED $<TARGET_OBJECTS:glferry_internals>)
 add_library(glferry::glferry ALIAS glferry)
-glferry_configure(glferry)
+glferry_configure_library(glferry)
 target_link_libraries(glferry PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-# It is never unloaded: its exit handler and its idle threads outlive any Context.
-target_link_options(glferry PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-set_target_properties(glferry PROPERTIES
-  LINKER_LANGUAGE CXX   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(glferry PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(glferry PUBLIC cxx_std_17)

@@ -21,7 +21,17 @@ struct ContextOptions {
   std::optional<Transport> transport = std::nullopt;
   /// Checks every scope and frame, slowly. `GLFERRY_DEBUG=1` turns it on too.
   bool debug = false;
+  /// The CUDA context to work in, in place of this thread's current one.
+  CUctx_st* cuda_context = nullptr;
 };
+
+/// The calling thread's CUDA context, or null. It never starts CUDA.
+GLFERRY_API CUctx_st* current_cuda_context() noexcept;
+
+using GlFunction = void (*)();
+
+/// An entry point of the current GL context, for a loader such as glad. Null if no context is current.
+GLFERRY_API GlFunction gl_function(const char* name) noexcept;
 
 namespace detail {
 
@@ -97,6 +107,8 @@ class GLFERRY_API Context {
 
   /// Makes a headless Context's GL context current again, after another took its place.
   void make_current(const Site& site = Site::here());
+  /// Takes it off this thread, for another thread to make current or for a GLX context to take its place.
+  void release_current(const Site& site = Site::here());
 
   /// Waits until the GPU is done with destroyed objects, and returns their memory to the driver.
   /// Later calls do this by themselves, without waiting.

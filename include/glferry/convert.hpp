@@ -107,6 +107,15 @@ struct InBuffer {
   std::optional<DataType> type = std::nullopt;
 };
 
+struct ImageShape {
+  Extent extent;
+  int channels = 1;
+};
+
+/// How conversions read an array's axes, to size a texture for it. Three axes are one image.
+GLFERRY_API ImageShape image_shape(const ArrayView& image, Layout layout = Layout::automatic,
+                                   const Site& site = Site::here());
+
 /// One channel fills red, green and blue. Other missing channels are 0, and alpha is 1.
 GLFERRY_API void to_texture(const ArrayView& source, const Destination& texture, const ToTexture& options = {},
                             const Site& site = Site::here());

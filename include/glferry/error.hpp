@@ -1,8 +1,10 @@
 #pragma once
 
 #include <glferry/config.hpp>
+#include <glferry/site.hpp>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace glferry {
 
@@ -33,6 +35,9 @@ enum class ErrorCode {
 class GLFERRY_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  /// In those four lines, for code that builds on glferry. `call` is the function that `site` called.
+  Error(ErrorCode code, std::string_view headline, std::string_view call, const Site& site, std::string_view cause,
+        std::string_view fix);
 
   [[nodiscard]] ErrorCode code() const noexcept { return code_; }
 

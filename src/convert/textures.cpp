@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <limits>
 
 #include "convert/host_arrays.hpp"
 #include "convert/operand.hpp"
@@ -121,6 +123,19 @@ struct VideoPlanes {
 };
 
 }  // namespace
+
+ImageShape image_shape(const ArrayView& image, Layout layout, const Site& site) {
+  return reporting(
+      {"image_shape", site}, [] { return "the image"; },
+      [&] {
+        const ImageAxes axes = image_axes(with_strides(image), layout, ThreeAxes::one_image, false);
+        if (std::max({axes.width, axes.height, axes.depth}) > std::numeric_limits<int>::max()) {
+          throw Failure(ErrorCode::too_large, fmt::format("The array is {}.", describe(image)), "Crop it.");
+        }
+        return ImageShape{{static_cast<int>(axes.width), static_cast<int>(axes.height), static_cast<int>(axes.depth)},
+                          axes.strided.channels};
+      });
+}
 
 void to_texture(const ArrayView& source, const Destination& texture, const ToTexture& options, const Site& site) {
   with_operand(texture, true, true, {"to_texture", site}, [&](Operand& target) {

@@ -1,6 +1,7 @@
 #include <glferry/context.hpp>
 
 #include "core/internals.hpp"
+#include "platform/window_system.hpp"
 
 namespace glferry {
 
@@ -19,9 +20,22 @@ std::string describe_uses(Span<const Use> uses) {
   return uses.empty() || uses[0].object == nullptr ? "a scope" : Internals::describe(*uses[0].object);
 }
 
+const detail::HeadlessGl& own_gl(const ContextCore& core) {
+  if (core.headless() != nullptr) return *core.headless();
+  throw Failure(ErrorCode::unsupported, "Its GL context is the program's own.",
+                "Switch it with the library that created it.");
+}
+
 }  // namespace
 
 const char* version() noexcept { return GLFERRY_VERSION; }
+
+CUctx_st* current_cuda_context() noexcept { return detail::thread_cuda_context(); }
+
+GlFunction gl_function(const char* name) noexcept {
+  const auto system = detail::WindowSystem::current();
+  return system ? system->find_function(name) : nullptr;
+}
 
 const std::shared_ptr<ContextCore>& Internals::core(const Context& context) {
   if (!context.core_) throw detail::moved_from().about("the Context");
@@ -77,13 +91,11 @@ std::vector<PassedOver> Context::passed_over(const Site& site) const {
 }
 
 void Context::make_current(const Site& site) {
-  with_core(*this, {"make_current", site}, [](const auto& core) {
-    if (core->headless() == nullptr) {
-      throw Failure(ErrorCode::unsupported, "Its GL context is the program's own.",
-                    "Make it current with the library that created it.");
-    }
-    core->headless()->make_current();
-  });
+  with_core(*this, {"make_current", site}, [](const auto& core) { own_gl(*core).make_current(); });
+}
+
+void Context::release_current(const Site& site) {
+  with_core(*this, {"release_current", site}, [](const auto& core) { own_gl(*core).release(); });
 }
 
 void Context::release_memory(const Site& site) {

@@ -11,11 +11,11 @@
 namespace glferry::detail {
 namespace {
 
-std::unique_ptr<ComputeDevice> open_device(DeviceChoice choice, std::span<const Uuid> gl_gpus) {
+std::unique_ptr<ComputeDevice> open_device(const ContextOptions& options, std::span<const Uuid> gl_gpus) {
   try {
-    if (choice != DeviceChoice::cpu) return open_cuda_device(gl_gpus);
+    if (options.device != DeviceChoice::cpu) return open_cuda_device(gl_gpus, options.cuda_context);
   } catch (const Failure& failure) {
-    if (choice == DeviceChoice::cuda || failure.code != ErrorCode::no_device) throw;
+    if (options.device == DeviceChoice::cuda || failure.code != ErrorCode::no_device) throw;
   }
   return open_cpu_device();
 }
@@ -32,10 +32,10 @@ bool debug_in_environment() {
 std::shared_ptr<ContextCore> ContextCore::create(const ContextOptions& options, bool headless) {
   const auto on_failure = headless ? std::make_optional<HeadlessGl::Undo>() : std::nullopt;
   // A headless GL context follows the device. Otherwise the device follows GL.
-  std::unique_ptr<ComputeDevice> device = headless ? open_device(options.device, {}) : nullptr;
+  std::unique_ptr<ComputeDevice> device = headless ? open_device(options, {}) : nullptr;
   auto own_gl = headless ? HeadlessGl::create(device->facts().gpu) : nullptr;
   Gl::Owner gl = Gl::adopt(headless);
-  if (!headless) device = open_device(options.device, gl->facts().gpus);
+  if (!headless) device = open_device(options, gl->facts().gpus);
 
   auto* core = new ContextCore(options, std::move(own_gl), std::move(gl), std::move(device));
   watch_for_exit();

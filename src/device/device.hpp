@@ -116,8 +116,11 @@ class ComputeDevice : Immovable {
 
 [[nodiscard]] std::unique_ptr<ComputeDevice> open_cpu_device();
 
-/// The current CUDA context; or else the primary context of the first of `gpus` that CUDA has, or
-/// of device 0. Throws `no_device` with the reason.
-[[nodiscard]] std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus);
+/// `context`; or else the current one; or else the primary context of the first of `gpus` that CUDA
+/// has, or of device 0. Throws `no_device` with the reason.
+[[nodiscard]] std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus, CUctx_st* context = nullptr);
+
+/// Null if there is none. It neither loads nor starts the driver.
+[[nodiscard]] CUctx_st* thread_cuda_context() noexcept;
 
 }  // namespace glferry::detail

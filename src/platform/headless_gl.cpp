@@ -77,10 +77,14 @@ std::unique_ptr<HeadlessGl> HeadlessGl::create(const std::optional<Uuid>& gpu) {
 }
 
 HeadlessGl::~HeadlessGl() {
+  release();
+  Egl::get().DestroyContext(display_, context_);
+}
+
+void HeadlessGl::release() const {
   const Egl& egl = Egl::get();
   const DesktopGlBound api;
   if (egl.GetCurrentContext() == context_) egl.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  egl.DestroyContext(display_, context_);
 }
 
 void HeadlessGl::make_current() const {

@@ -34,6 +34,8 @@ class HeadlessGl : Immovable {
   ~HeadlessGl();
 
   void make_current() const;
+  /// Does nothing unless it is current on this thread.
+  void release() const;
 
  private:
   HeadlessGl(void* display, void* context) : display_(display), context_(context) {}

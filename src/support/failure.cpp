@@ -35,10 +35,9 @@ std::string_view usual_problem(ErrorCode code) {
 std::string to_string(const Site& site) { return fmt::format("{}:{}", site.file, site.line); }
 
 Error to_error(const Failure& failure, std::string_view subject, const Call& call) {
-  return {failure.code,
-          fmt::format("glferry: {} {}\n  at {}, in {}\n  {}\n  {}", failure.subject.empty() ? subject : failure.subject,
-                      failure.problem.empty() ? usual_problem(failure.code) : failure.problem, to_string(call.site),
-                      call.name, failure.cause, failure.fix)};
+  const std::string headline = fmt::format("{} {}", failure.subject.empty() ? subject : failure.subject,
+                                           failure.problem.empty() ? usual_problem(failure.code) : failure.problem);
+  return {failure.code, headline, call.name, call.site, failure.cause, failure.fix};
 }
 
 Failure host_memory_full() {
@@ -52,3 +51,8 @@ Failure moved_from() {
 }
 
 }  // namespace glferry::detail
+
+glferry::Error::Error(ErrorCode code, std::string_view headline, std::string_view call, const Site& site,
+                      std::string_view cause, std::string_view fix)
+    : Error(code, fmt::format("glferry: {}\n  at {}, in {}\n  {}\n  {}", headline, detail::to_string(site), call, cause,
+                              fix)) {}

@@ -41,6 +41,22 @@ TEST_P(Lifetime, SeveralHeadlessContextsTakeTurns) {
   expect_works(first);
 }
 
+TEST_P(Lifetime, AHeadlessContextMovesToAnotherThreadWithItsCudaContext) {
+  ContextOptions options = GetParam().options();
+  Context first = Context::headless(options);
+  options.cuda_context = first.cuda_context();
+  first.release_current();
+  EXPECT_EQ(gl_function("glFlush"), nullptr);
+  std::thread([&] {
+    first.make_current();
+    EXPECT_EQ(Buffer<Word>(first, 4).download(), Words(4));
+    EXPECT_EQ(Context(options).cuda_context(), options.cuda_context);
+    EXPECT_EQ(current_cuda_context(), nullptr);
+    first.release_current();
+  }).join();
+  first.make_current();
+}
+
 TEST_P(Lifetime, ObjectsGoOnAnyThreadAndAfterTheirContext) {
   const auto gl = GlContext::create();
   auto ferry = std::make_unique<Context>(GetParam().options());

@@ -15,6 +15,8 @@ struct Tour {
     EXPECT_EQ(ferry.queue(stream).device, ferry.device());
     EXPECT_EQ(ferry.cuda_device() < 0, ferry.cuda_context() == nullptr);
     EXPECT_EQ(ferry.passed_over().size(), static_cast<std::size_t>(ferry.transport()));
+    std::ignore = current_cuda_context();
+    EXPECT_NE(gl_function("glFlush"), nullptr);
     ferry.release_memory();
     check();
   }
@@ -68,6 +70,7 @@ struct Tour {
     const std::vector<float> floats(35, 0.2F);
     std::vector<std::uint8_t> bytes(60);
     Texture texture(ferry, {7, 5, Format::rgba8});
+    EXPECT_EQ(image_shape(ArrayView::host(floats, {5, 7})).extent, texture.spec().extent());
     to_texture(VideoFrame{VideoFormat::nv12, 7, 5, Memory::host, {{{bytes.data()}}}}, {texture, stream});
     to_texture(ArrayView::host(floats, {5, 7}), {texture, stream},
                {.range = auto_range, .colour_map = ColourMap::viridis});

@@ -10,12 +10,6 @@
 
 namespace glferry::test {
 
-inline CUcontext current_cuda_context() {
-  CUcontext context = nullptr;
-  EXPECT_EQ(DRIVER(cuCtxGetCurrent)(&context), CUDA_SUCCESS);
-  return context;
-}
-
 /// A CUDA context of the program's own, current until it goes.
 class OwnContext {
  public:

@@ -47,7 +47,15 @@ DeviceFacts cuda_device_facts(const Driver& driver, int ordinal) {
   return {Device::cuda, name.data(), std::bit_cast<Uuid>(uuid), ordinal};
 }
 
-CudaContext::CudaContext(std::span<const Uuid> gpus) {
+CUctx_st* thread_cuda_context() noexcept {
+  const auto get_current = Library::if_loaded("libcuda.so.1").find<decltype(&cuCtxGetCurrent)>("cuCtxGetCurrent");
+  CUcontext current = nullptr;
+  return get_current != nullptr && get_current(&current) == CUDA_SUCCESS ? current : nullptr;
+}
+
+CudaContext::CudaContext(std::span<const Uuid> gpus, CUcontext given) {
+  if (given != nullptr) driver_.check(driver_.cuCtxPushCurrent(given), "use the context that was given");
+  const CudaOwner<CUcontext> pushed(given, [this](CUcontext popped) { driver_.cuCtxPopCurrent(&popped); });
   CUcontext current = nullptr;
   CUdevice device = 0;
   driver_.check(driver_.cuCtxGetCurrent(&current), "find the current context");

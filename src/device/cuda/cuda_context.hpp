@@ -20,7 +20,7 @@ inline std::byte* to_pointer(CUdeviceptr address) { return std::bit_cast<std::by
 /// The CUDA context that glferry works in. The program may destroy it, or a kernel may ruin it.
 class CudaContext : Immovable {
  public:
-  explicit CudaContext(std::span<const Uuid> gpus);
+  explicit CudaContext(std::span<const Uuid> gpus, CUcontext given = nullptr);
   ~CudaContext();
 
   [[nodiscard]] const DeviceFacts& facts() const noexcept { return facts_; }

@@ -60,8 +60,8 @@ class BufferReplica final : public Replica {
 
 }  // namespace
 
-std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus) {
-  return std::make_unique<CudaDevice>(gpus);
+std::unique_ptr<ComputeDevice> open_cuda_device(std::span<const Uuid> gpus, CUctx_st* context) {
+  return std::make_unique<CudaDevice>(gpus, context);
 }
 
 Allocation CudaDevice::allocate(std::size_t bytes) {

@@ -24,7 +24,7 @@ struct LaunchSize {
 
 class CudaDevice final : public ComputeDevice {
  public:
-  explicit CudaDevice(std::span<const Uuid> gpus) : cuda_(gpus) {}
+  CudaDevice(std::span<const Uuid> gpus, CUcontext context) : cuda_(gpus, context) {}
 
   [[nodiscard]] const CudaContext& context() const noexcept { return cuda_; }
 
