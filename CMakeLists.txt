@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(glferry VERSION 0.1.0 DESCRIPTION "Moves data between CUDA and OpenGL" LANGUAGES CXX)
 
 option(GLFERRY_CUDA "Use the CUDA toolkit if there is one" ON)
+option(GLFERRY_VIEWER "Build the viewer, which needs GLFW and stb" ${PROJECT_IS_TOP_LEVEL})
 option(GLFERRY_TOOLS "Build the glferry command" ${PROJECT_IS_TOP_LEVEL})
 option(GLFERRY_DEVELOPER "Build the tests, the benchmark and the examples" OFF)
 set(GLFERRY_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
@@ -15,6 +16,9 @@ include(cmake/cuda.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+if(GLFERRY_VIEWER OR GLFERRY_DEVELOPER)
+  add_subdirectory(viewer)
+endif()
 include(cmake/install.cmake)
 
 if(GLFERRY_TOOLS OR GLFERRY_DEVELOPER)

@@ -19,11 +19,12 @@ add_executable(glferry-bench
   measure.cpp
   stage.cpp
   staged_cases.cpp
-  sweep.cpp)
+  sweep.cpp
+  viewer_cases.cpp)
 glferry_configure(glferry-bench)
 add_dependencies(glferry-bench glferry_commit)
 target_include_directories(glferry-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The shared library comes first, so that it is what gets timed. The archive serves the bare ring.
 target_link_libraries(glferry-bench PRIVATE
-  glferry::glferry glferry_test_gl glferry_internals CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json)
+  glferry::viewer glferry::glferry glferry_test_gl glferry_internals CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json)
 glferry_add_to_kit(glferry-bench)

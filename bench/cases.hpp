@@ -24,6 +24,10 @@ struct Buffers {
 
 [[nodiscard]] Row free_running();
 
+// Nothing if there is no display.
+[[nodiscard]] std::optional<Row> viewer_open();
+[[nodiscard]] std::optional<Row> viewer_points();
+
 [[nodiscard]] Row array_to_texture();
 [[nodiscard]] Row texture_to_array();
 

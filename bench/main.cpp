@@ -16,6 +16,7 @@ struct Case {
   const char* name;
   double target;  ///< The baseline's time over glferry's.
   std::function<std::optional<Row>()> run;
+  const char* why_skipped = "";  ///< If `run` gives nothing.
 };
 
 constexpr Buffers one_mebibyte{1, words_per_mebibyte};
@@ -34,9 +35,11 @@ const std::vector<Case>& all_cases() {
       {"create-buffers", 0, create_buffers},
       {"wrapped-buffer", 0.98, [] { return wrapped_buffer(words_per_mebibyte); }},
       {"staged-buffer", 8, staged_buffer},
-      {"staged-mesa", 1.7, staged_mesa},
+      {"staged-mesa", 1.7, staged_mesa, "EGL lists no software device"},
       {"array-to-texture", 2.5, array_to_texture},
       {"texture-to-array", 3.0, texture_to_array},
+      {"viewer-open", 0.95, viewer_open, "there is no display"},
+      {"viewer-points", 1, viewer_points, "there is no display"},
   };
   return cases;
 }
@@ -116,7 +119,7 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
     if (!is_chosen(entry.name)) continue;
     std::optional<Row> row = entry.run();
     if (!row) {
-      fmt::print("{}: skipped, since EGL lists no software device\n", entry.name);
+      fmt::print("{}: skipped, since {}\n", entry.name, entry.why_skipped);
       continue;
     }
     row->name = entry.name;

@@ -38,13 +38,13 @@ void main() {
 })";
 }
 
+}  // namespace
+
 std::shared_ptr<CUstream_st> create_stream() {
   cudaStream_t stream = nullptr;
   must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return {stream, cudaStreamDestroy};
 }
-
-}  // namespace
 
 void must(cudaError_t result) {
   if (result != cudaSuccess) throw std::runtime_error(std::string("a CUDA call failed: ") + cudaGetErrorString(result));

@@ -13,6 +13,7 @@ namespace glferry::bench {
 
 /// Throws unless a baseline's CUDA call succeeded.
 void must(cudaError_t result);
+[[nodiscard]] std::shared_ptr<CUstream_st> create_stream();
 
 /// A frame in a pass. Its seed differs from every earlier frame's, so stale contents always show.
 struct FrameId {

@@ -28,6 +28,7 @@ add_executable(glferry-tests
   conformance/convert_texture_test.cpp
   conformance/convert_video_test.cpp
   conformance/debug_test.cpp
+  conformance/examples_test.cpp
   conformance/guest_test.cpp
   conformance/lifetime_test.cpp
   conformance/scope_test.cpp
@@ -39,7 +40,8 @@ add_executable(glferry-tests
   support/expect_error.cpp
   support/fixture.cpp
   support/reference.cpp
-  support/texels.cpp)
+  support/texels.cpp
+  viewer/off_screen_test.cpp)
 glferry_portable_sources(glferry-tests support/kernels.cpp support/texel_kernels.cpp)
 if(GLFERRY_HAS_CUDA)
   target_sources(glferry-tests PRIVATE conformance/cuda_test.cpp conformance/fault_test.cpp support/cuda_kernels.cu)
@@ -48,13 +50,25 @@ endif()
 glferry_configure(glferry-tests)
 target_compile_options(glferry-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -Wno-conversion>)
 target_compile_definitions(glferry-tests PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
-target_link_libraries(glferry-tests PRIVATE glferry::glferry glferry_test_gl GTest::gmock_main fmt::fmt-header-only)
+target_link_libraries(glferry-tests PRIVATE glferry::viewer glferry_test_gl GTest::gmock_main fmt::fmt-header-only)
+target_include_directories(glferry-tests SYSTEM PRIVATE ${GLFERRY_STB_HEADERS})
+add_dependencies(glferry-tests glferry_examples)
 gtest_discover_tests(glferry-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 glferry_add_to_kit(glferry-tests)
 
 add_test(NAME conformance-in-a-glx-window
   COMMAND xvfb-run --auto-servernum $<TARGET_FILE:glferry-tests> --gtest_filter=cpu*:Choice* --gtest_brief=1)
-set_tests_properties(conformance-in-a-glx-window PROPERTIES ENVIRONMENT GLFERRY_TEST_GL=glx TIMEOUT 600)
+set_tests_properties(conformance-in-a-glx-window PROPERTIES ENVIRONMENT GLFERRY_TEST_GL=glx TIMEOUT 600 RESOURCE_LOCK x-server-number)
+
+# The viewer in a real window. XTest is linked in, as GPU hosts seldom have it.
+find_package(X11 REQUIRED)
+add_executable(glferry-window-tests viewer/window_test.cpp viewer/x_user.cpp)
+glferry_configure(glferry-window-tests)
+target_compile_options(glferry-window-tests PRIVATE -O1 -Wno-conversion)
+target_link_libraries(glferry-window-tests PRIVATE glferry::viewer glferry_test_gl GTest::gmock_main glfw -l:libXtst.a X11::Xext X11::X11)
+glferry_add_to_kit(glferry-window-tests)
+add_test(NAME viewer-in-a-window COMMAND xvfb-run --auto-servernum $<TARGET_FILE:glferry-window-tests>)
+set_tests_properties(viewer-in-a-window PROPERTIES TIMEOUT 300 RESOURCE_LOCK x-server-number)
 
 add_subdirectory(doctor)
 add_subdirectory(package)

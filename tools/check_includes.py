@@ -27,7 +27,7 @@ DRIVER_HEADER = re.compile(r"(GL|EGL|vulkan|platform|device|transport|core)/|cud
 
 def fault_in(path: str, header: str) -> str | None:
     folder = header.partition("/")[0]
-    if path.startswith("include/"):
+    if path.startswith(("include/", "viewer/include/")):
         is_private = folder in LAYERS or folder == "fmt" or DRIVER_HEADER.match(header)
         return "a public header includes only public and standard ones" if is_private else None
     if not path.startswith("src/"):
@@ -42,7 +42,7 @@ def fault_in(path: str, header: str) -> str | None:
 
 
 def faults() -> Iterator[str]:
-    for folder in ("include", "src", "examples"):
+    for folder in ("include", "src", "viewer", "examples"):
         for file in sorted((ROOT / folder).rglob("*")):
             if file.suffix in (".hpp", ".cpp", ".cu"):
                 path = file.relative_to(ROOT).as_posix()

@@ -1,0 +1,173 @@
+#define STB_IMAGE_IMPLEMENTATION
+#define STBI_ONLY_PNG
+#include <stb_image.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <thread>
+
+#include "pictures.hpp"
+#include "support/fixture.hpp"
+
+namespace glferry::test {
+namespace {
+
+ViewerOptions off_screen(int width = 200) {
+  return {.width = width, .height = 200, .device = DeviceChoice::any, .off_screen = true};
+}
+
+TEST(Viewer, ShowsImagesUprightAndSideBySide) {
+  Viewer viewer(off_screen(400));
+  viewer.show_image("colour", quadrants(), hwc);
+  const std::array<float, 4> field{10, NAN, 12, 20};
+  viewer.show_image("field", ArrayView::host(field, {2, 2}), {.colour_map = ColourMap::grey});
+  const Picture picture = viewer.picture();
+  EXPECT_EQ(pixel(picture, 50, 50), red);
+  EXPECT_EQ(pixel(picture, 150, 50), green);
+  EXPECT_EQ(pixel(picture, 50, 150), blue);
+  EXPECT_EQ(pixel(picture, 250, 50), (Rgb{0, 0, 0}));
+  EXPECT_EQ(pixel(picture, 330, 50), (Rgb{255, 0, 255}));
+  EXPECT_EQ(pixel(picture, 250, 150), (Rgb{51, 51, 51}));
+  EXPECT_EQ(pixel(picture, 330, 170), white);
+  EXPECT_GT(pixel(picture, 392, 65)[0], pixel(picture, 392, 135)[0] + 200) << "the colour bar";
+}
+
+TEST(Viewer, DataMayChangeSizeAndKindAndBeEmpty) {
+  Viewer viewer(off_screen());
+  for (int side = 1; side < 40; side += 3) {
+    const std::vector<std::uint16_t> field(static_cast<std::size_t>(side) * side, side);
+    viewer.show_image("", ArrayView::host(field, {side, side}),
+                      {.range = ValueRange{0, 185}, .colour_map = ColourMap::grey});
+  }
+  EXPECT_EQ(pixel(viewer.picture(), 100, 100), (Rgb{51, 51, 51}));
+  viewer.show_image("", ArrayView::host(std::vector<float>{}, {0, 5}));
+  EXPECT_EQ(count(viewer.picture(), backdrop), 200 * 200);
+  viewer.show_points("", ArrayView::host(std::vector<float>{}, {0, 3}));
+  EXPECT_EQ(count(viewer.picture(), backdrop), 200 * 200);
+  const std::vector<std::uint8_t> grey_video(24, 128);
+  viewer.show_video(
+      "", {VideoFormat::nv12, 4, 4, Memory::host, {{{grey_video.data()}}}, VideoMatrix::bt709, VideoRange::full});
+  EXPECT_EQ(pixel(viewer.picture(), 100, 100), (Rgb{128, 128, 128}));
+}
+
+TEST(Viewer, FramesGeometryAndLeavesOutWhatIsNotFinite) {
+  Viewer viewer(off_screen());
+  const std::vector<double> far_away{1000, 2000, 1002, 2000, NAN, 0, 1000, 2002, 0, INFINITY};
+  const std::vector<std::uint8_t> colours{255, 0, 0, 0, 255, 0, 255, 255, 255, 0, 0, 255, 255, 255, 255};
+  const GeometryStyle style{.colours = ArrayView::host(colours, {5, 3}), .point_size = 9};
+  const ArrayView positions = ArrayView::host(far_away, {5, 2});
+  viewer.show_points("", positions, style);
+  Picture picture = viewer.picture();
+  EXPECT_EQ(pixel(picture, 34, 165), red);
+  EXPECT_EQ(pixel(picture, 165, 165), green);
+  EXPECT_EQ(pixel(picture, 34, 34), blue);
+  EXPECT_EQ(count(picture, white), 0);
+
+  viewer.show_lines("", positions, ArrayView::host(std::vector{0, 1, 0, 2, 3, 99, 3, -1}, {4, 2}),
+                    {.colour = {1, 1, 1, 1}});
+  EXPECT_NEAR(count(viewer.picture(), white), 131, 2);
+  viewer.show_points("", ArrayView::host(std::vector<float>(30, NAN), {10, 3}));
+  EXPECT_EQ(count(viewer.picture(), backdrop), 200 * 200);
+}
+
+TEST(Viewer, NearerTrianglesHideFartherOnesAndAreLit) {
+  Viewer viewer(off_screen());
+  const std::vector<float> corners{-2, -1, 0.1F, 2, -1, 0.1F, 0, 2, 0.1F, -2, -1, -0.1F, 2, -1, -0.1F, 0, 2, -0.1F};
+  const std::vector<float> colours{1, 0, 0, 1, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0};
+  viewer.show_mesh("", ArrayView::host(corners, {6, 3}), ArrayView::host(std::vector{0, 1, 2, 3, 4, 5}, {2, 3}),
+                   {.colours = ArrayView::host(colours, {6, 3})});
+  const Rgb middle = pixel(viewer.picture(), 100, 100);
+  EXPECT_THAT(middle, testing::ElementsAre(testing::AllOf(testing::Gt(76), testing::Lt(250)), 0, 0));
+}
+
+TEST(Viewer, TakesItsSnapshotOfDeviceMemoryInStreamOrder) {
+  Viewer viewer(off_screen());
+  Context ferry = Context::headless({DeviceChoice::any});
+  const TestStream stream(ferry);
+  const DeviceWords state(ferry, 4);
+  dawdle(viewer.queue(stream), 20000);
+  add(state.on(stream), 1);
+  viewer.show_image("", ArrayView::device(state.on().data(), {2, 2}),
+                    {.range = ValueRange{0, 5}, .colour_map = ColourMap::grey}, stream);
+  add(state.on(stream), 4);
+  EXPECT_EQ(pixel(viewer.picture(), 100, 100), (Rgb{51, 51, 51}));
+}
+
+TEST(Viewer, RecordingKeepsEveryFrameAndNoEarlierRecordingIsLost) {
+  const std::filesystem::path folder = testing::TempDir() + "glferry %d {} " + std::to_string(getpid());
+  ViewerOptions options = off_screen(400);
+  options.record_to = folder;
+  {
+    Viewer viewer(options);
+    for (std::uint8_t frame = 0; frame < 12; ++frame) {
+      const std::array<std::uint8_t, 3> colour{frame, 0, 0};
+      for (const char* name : {"a", "b"}) viewer.show_image(name, ArrayView::host(colour, {1, 1, 3}), hwc);
+    }
+  }
+  for (int frame = 0; frame < 12; ++frame) {
+    int width = 0;
+    int height = 0;
+    const auto file = folder / ((frame < 10 ? "00000" : "0000") + std::to_string(frame) + ".png");
+    const std::unique_ptr<stbi_uc, void (*)(void*)> rgb(stbi_load(file.c_str(), &width, &height, nullptr, 3),
+                                                        stbi_image_free);
+    ASSERT_TRUE(rgb) << file;
+    EXPECT_THAT((std::array{rgb.get()[120300], rgb.get()[120900]}), testing::Each(frame));
+  }
+  EXPECT_FALSE(exists(folder / "000012.png"));
+  expect_error(ErrorCode::invalid_argument, {"earlier recording"}, [&] { Viewer{options}; });
+  remove_all(folder);
+}
+
+TEST(Viewer, TheDrawingHookRunsOnTheWindowThreadAndItsExceptionComesBack) {
+  Viewer viewer(off_screen());
+  viewer.show_image("", quadrants(), hwc);
+  std::thread::id ran_on;
+  viewer.on_draw([&](const DrawEvent& size) {
+    ran_on = std::this_thread::get_id();
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(0, 0, size.width / 4, size.height / 4);
+    glClearColor(0, 1, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+  });
+  EXPECT_EQ(pixel(viewer.picture(), 10, 190), green);
+  EXPECT_NE(ran_on, std::this_thread::get_id());
+  viewer.on_draw([](const DrawEvent& /*size*/) { throw std::range_error("mine"); });
+  EXPECT_THROW(std::ignore = viewer.picture(), std::range_error);
+  viewer.on_draw(nullptr);
+  EXPECT_EQ(pixel(viewer.picture(), 150, 50), green);
+}
+
+TEST(Viewer, BadInputIsNamedAndTheLastPictureStays) {
+  using enum ErrorCode;
+  expect_error(invalid_argument, {"0 x 200"}, [] { Viewer{off_screen(0)}; });
+  Viewer viewer(off_screen());
+  viewer.show_image("", quadrants(), hwc);
+  const std::vector<float> floats(36);
+  expect_error(invalid_argument, {"ambiguous"}, [&] { viewer.show_image("", ArrayView::host(floats, {3, 4, 3})); });
+  expect_error(invalid_argument, {"allocation"}, [&] { viewer.show_image("", ArrayView::host(floats, {30, 30})); });
+  expect_error(invalid_argument, {"allocation"}, [&] { viewer.show_points("new", ArrayView::host(floats, {30, 3})); });
+  expect_error(invalid_argument, {"panel \"cloud\"", "3 x 12"},
+               [&] { viewer.show_points("cloud", ArrayView::host(floats, {3, 12})); });
+  expect_error(invalid_argument, {"12 positions, and 5 colours"}, [&] {
+    viewer.show_points("", ArrayView::host(floats, {12, 3}), {.colours = ArrayView::host(floats, {5})});
+  });
+  expect_error(invalid_argument, {"not integers"},
+               [&] { viewer.show_mesh("", ArrayView::host(floats, {12, 3}), ArrayView::host(floats, {1, 3})); });
+  expect_error(invalid_argument, {"/no/such/folder"}, [&] { viewer.save_png("/no/such/folder/picture.png"); });
+  EXPECT_EQ(pixel(viewer.picture(), 50, 50), red);
+}
+
+[[noreturn]] void exit_with_a_live_viewer() {
+  static std::optional<Viewer> viewer;
+  viewer.emplace(ViewerOptions{.device = DeviceChoice::any});
+  viewer->show_image("", quadrants(), hwc);
+  std::exit(0);
+}
+
+TEST(Viewer, ExitWithALiveViewerIsClean) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exit_with_a_live_viewer(), testing::ExitedWithCode(0), "");
+}
+
+}  // namespace
+}  // namespace glferry::test

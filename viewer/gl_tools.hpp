@@ -1,0 +1,46 @@
+#pragma once
+
+#include <glferry/viewer.hpp>
+#include <string>
+
+#include "gl_functions.hpp"
+
+// Plain GL helpers, which the examples use too. Their objects go with the GL context.
+namespace glferry::viewer {
+
+// Each source gets the version line.
+[[nodiscard]] GLuint create_program(const std::string& vertex, const std::string& fragment);
+[[nodiscard]] GLuint create_compute_program(const std::string& source);
+
+/// For three vertices: covers the viewport, and gives `uv` from 0 to 1.
+inline constexpr const char* covering_triangle = R"(
+out vec2 uv;
+void main() {
+  uv = vec2(gl_VertexID == 1 ? 2 : 0, gl_VertexID == 2 ? 2 : 0);
+  gl_Position = vec4(uv * 2 - 1, 0, 1);
+})";
+
+/// A colour texture and a depth buffer to draw into.
+class Canvas {
+ public:
+  Canvas(int width, int height, GLenum format = GL_RGBA8);
+  Canvas(const Canvas&) = delete;
+  Canvas& operator=(const Canvas&) = delete;
+  ~Canvas();
+
+  [[nodiscard]] GLuint framebuffer() const { return framebuffer_; }
+  [[nodiscard]] GLuint texture() const { return texture_; }
+  [[nodiscard]] Picture read() const;
+
+ private:
+  int width_;
+  int height_;
+  GLuint texture_ = 0;
+  GLuint depth_ = 0;
+  GLuint framebuffer_ = 0;
+};
+
+/// False if the file could not be written.
+[[nodiscard]] bool write_png(const Picture& picture, const std::string& file);
+
+}  // namespace glferry::viewer

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <glferry/convert.hpp>
+
+namespace glferry::viewer {
+
+/// What a panel's channel carries. Showing another kind under one name needs a new channel.
+enum class Kind : unsigned char { field, bytes, colour, geometry };
+
+/// The objects of a geometry frame.
+enum GeometryObject : unsigned char { positions_object, colours_object, indices_object };
+
+/// Travels with each frame, and says how to draw it.
+struct Look {
+  ValueRange range = auto_range;
+  ColourMap colour_map = ColourMap::none;  ///< For one value a pixel or vertex.
+  int channels = 0;                        ///< Of an image, or of the vertices' colours.
+  // For geometry.
+  int dimensions = 3;
+  int corners = 1;  ///< Of each point, line or triangle.
+  float colour_scale = 1;
+  float point_size = 1;
+  Float4 colour{};
+};
+
+}  // namespace glferry::viewer

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "screen.hpp"
+
+namespace glferry::viewer {
+
+/// A viewer's half on the program's threads: a channel for each panel, and the recording.
+class Session {
+ public:
+  Session(const ViewerOptions& options, const Site& site);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Writes a frame, and sets its `Look`.
+  using Fill = std::function<void(OutgoingCudaFrame&)>;
+
+  /// Sends one frame whose objects are at least that large.
+  void show(std::string_view name, Kind kind, const std::vector<ObjectSpec>& objects, Stream stream, const Fill& fill,
+            const Site& site);
+
+  [[nodiscard]] Picture picture();
+  void close(const Site& site);
+  [[nodiscard]] bool wants_frame();
+
+  /// Runs on the window thread. It does nothing once the process is exiting.
+  void on_screen(const std::function<void(Screen&)>& task);
+
+  Control control;
+  bool has_window = false;
+  Device device = Device::cuda;
+  Transport transport = Transport::shared;
+
+ private:
+  /// No thread waits for the window thread while it holds a feed's lock, since callbacks may show too.
+  struct Feed {
+    void send(const std::vector<ObjectSpec>& needed, Stream stream, const Fill& fill, const Site& site);
+
+    std::mutex mutex;
+    Kind kind{};
+    CudaSender sender;
+    std::vector<ObjectSpec> objects;
+    std::atomic<std::uint64_t> sent{0};
+    std::atomic<bool> unrecorded{false};
+  };
+
+  [[nodiscard]] std::shared_ptr<Feed> find_feed(std::string_view name);
+
+  [[nodiscard]] std::map<std::string, std::shared_ptr<Feed>, std::less<>> all_feeds();
+  void record(const Site& site);
+
+  std::filesystem::path record_to_;
+  int recorded_ = 0;
+  std::atomic<Clock::time_point> next_wanted_{};
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Feed>, std::less<>> feeds_;
+  std::unique_ptr<Screen> screen_;
+};
+
+void save(const Picture& picture, const std::string& file, const char* call, const Site& site);
+
+}  // namespace glferry::viewer

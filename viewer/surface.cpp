@@ -1,0 +1,121 @@
+#include "surface.hpp"
+
+#include <glferry/error.hpp>
+#include <utility>
+
+#include "gl_functions.hpp"
+#include "window_thread.hpp"
+
+namespace glferry::viewer {
+namespace {
+
+Surface* current = nullptr;
+
+Input& input_of(GLFWwindow* window) { return *static_cast<Input*>(Glfw::get()->GetWindowUserPointer(window)); }
+
+/// GLFW counts the cursor in window units, which on some platforms are not pixels.
+void report_mouse(GLFWwindow* window, MouseEvent event) {
+  int width = 0;
+  int pixels = 0;
+  Glfw::get()->GetWindowSize(window, &width, nullptr);
+  Glfw::get()->GetFramebufferSize(window, &pixels, nullptr);
+  if (event.kind != MouseEvent::Kind::move) Glfw::get()->GetCursorPos(window, &event.x, &event.y);
+  const double scale = width > 0 ? static_cast<double>(pixels) / width : 1;
+  event.x *= scale;
+  event.y *= scale;
+  input_of(window).mouse(event);
+}
+
+void listen(const Glfw& glfw, GLFWwindow* window) {
+  using enum MouseEvent::Kind;
+  glfw.SetKeyCallback(window, [](GLFWwindow* from, int key, int /*scancode*/, int action, int modifiers) {
+    input_of(from).key({key, action != GLFW_RELEASE, modifiers});
+  });
+  glfw.SetCharCallback(window, [](GLFWwindow* from, unsigned code_point) { input_of(from).text(code_point); });
+  glfw.SetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) { report_mouse(from, {move, x, y}); });
+  glfw.SetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int /*modifiers*/) {
+    report_mouse(from, {action == GLFW_PRESS ? press : release, 0, 0, button});
+  });
+  glfw.SetScrollCallback(
+      window, [](GLFWwindow* from, double /*across*/, double along) { report_mouse(from, {scroll, 0, 0, 0, along}); });
+  glfw.SetCursorEnterCallback(window, [](GLFWwindow* from, int entered) {
+    if (entered == GLFW_FALSE) input_of(from).cursor_left();
+  });
+  glfw.SetWindowRefreshCallback(window, [](GLFWwindow* from) { input_of(from).damaged(); });
+  glfw.SetWindowCloseCallback(window, [](GLFWwindow* from) { input_of(from).close_requested(); });
+}
+
+}  // namespace
+
+Surface::Surface(const ViewerOptions& options, CUctx_st* cuda_context, Input& input, const Site& site)
+    : glfw_(options.off_screen ? nullptr : Glfw::get()), off_screen_size_{options.width, options.height, 1} {
+  release_current();
+  const ContextOptions context{.device = options.device, .cuda_context = cuda_context};
+  if (glfw_ != nullptr) open_window(options, input, site);
+  ferry_ = has_window() ? Context(context, site) : Context::headless(context, site);
+  load_gl_functions();
+  current = this;
+}
+
+Surface::~Surface() {
+  make_current();
+  current = nullptr;
+}
+
+void Surface::open_window(const ViewerOptions& options, Input& input, const Site& site) {
+  glfw_->WindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
+  glfw_->WindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
+  glfw_->WindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+  glfw_->WindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+  glfw_->WindowHint(GLFW_ALPHA_BITS, 0);
+  window_ = {glfw_->CreateWindow(options.width, options.height, options.title.c_str(), nullptr, nullptr),
+             glfw_->DestroyWindow};
+  if (!window_) {
+    throw Error(ErrorCode::unsupported, "the Viewer could not open its window", "Viewer", site,
+                "The display has no GL 4.5.",
+                "Run `glferry doctor` to see why, or set `off_screen` and save pictures.");
+  }
+  glfw_->SetWindowUserPointer(window_.get(), &input);
+  listen(*glfw_, window_.get());
+  glfw_->MakeContextCurrent(window_.get());
+  // The thread keeps the display's pace itself. A swap that waited would stall every other window.
+  glfw_->SwapInterval(0);
+  GLFWmonitor* monitor = glfw_->GetPrimaryMonitor();
+  const GLFWvidmode* mode = monitor != nullptr ? glfw_->GetVideoMode(monitor) : nullptr;
+  if (mode != nullptr && mode->refreshRate > 0) WindowThread::get().set_refresh_rate(mode->refreshRate);
+}
+
+DrawEvent Surface::size() const {
+  DrawEvent size = off_screen_size_;
+  if (!has_window()) return size;
+  glfw_->GetFramebufferSize(window_.get(), &size.width, &size.height);
+  glfw_->GetWindowContentScale(window_.get(), &size.scale, nullptr);
+  return size;
+}
+
+// A thread cannot have a GLX context and an EGL one at once.
+void Surface::release_current() {
+  Surface* surface = std::exchange(current, nullptr);
+  if (surface == nullptr) return;
+  surface->has_window() ? surface->glfw_->MakeContextCurrent(nullptr) : surface->ferry().release_current();
+}
+
+void Surface::make_current() {
+  if (current == this) return;
+  release_current();
+  has_window() ? glfw_->MakeContextCurrent(window_.get()) : ferry().make_current();
+  current = this;
+}
+
+void Surface::with_current(const std::function<void()>& action) {
+  const std::unique_ptr<Surface, void (*)(Surface*)> earlier(current,
+                                                             [](Surface* surface) { surface->make_current(); });
+  make_current();
+  action();
+}
+
+void Surface::hide() const {
+  if (has_window()) glfw_->HideWindow(window_.get());
+}
+
+}  // namespace glferry::viewer
