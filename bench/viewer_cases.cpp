@@ -90,8 +90,9 @@ std::optional<Row> viewer_points() {
   Row row = measure({snapshots("glferry", [&] { return ArrayView::device(device.get(), {count, 3}); }),
                      snapshots("through the host", through_host)},
                     4, [&] { return is_blank || viewer.picture().rgb != expected.rgb ? 1 : 0; });
-  row.remark = fmt::format("on the {} transport; drawing a picture and reading it back takes {:.0f} us",
-                           to_string(viewer.transport()), microseconds_of([&] { std::ignore = viewer.picture(); }));
+  row.remark =
+      fmt::format("on the {} transport; drawing a picture and reading it back takes {:.0f} us",
+                  to_string(viewer.context().transport()), microseconds_of([&] { std::ignore = viewer.picture(); }));
   return row;
 }
 

@@ -8,7 +8,7 @@ function(glferry_configure target)
   list(JOIN warnings , cuda_warnings)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CUDA_STANDARD 17)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wconversion;-Wno-sign-conversion>"
-                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${cuda_warnings}>")
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${cuda_warnings};-Xfatbin=-compress-all>")
   if(GLFERRY_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GLFERRY_SANITIZE} -fno-sanitize-recover=all>)
     target_link_options(${target} PRIVATE -fsanitize=${GLFERRY_SANITIZE})

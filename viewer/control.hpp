@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <glferry/channel_end.hpp>
 #include <mutex>
 #include <utility>
 
@@ -38,18 +41,27 @@ class Control {
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
-  void wait_for_step() {
+  // False if the time ran out.
+
+  bool wait_for_step(Timeout timeout) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return !open_ || !paused_ || steps_ > 0 || error_; });
+    const bool may_go = wait(lock, timeout, [this] { return !open_ || !paused_ || steps_ > 0 || error_; });
     if (steps_ > 0) --steps_;
+    return may_go;
   }
 
-  void wait_for_close() {
+  bool wait_for_close(Timeout timeout) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return !open_ || error_; });
+    return wait(lock, timeout, [this] { return !open_ || error_; });
   }
 
  private:
+  template <class Condition>
+  bool wait(std::unique_lock<std::mutex>& lock, Timeout timeout, const Condition& condition) {
+    // Added to the clock, the longest timeouts would overflow.
+    return changed_.wait_for(lock, std::clamp<Timeout>(timeout, {}, std::chrono::years(100)), condition);
+  }
+
   template <class Change>
   void change(const Change& apply) {
     const std::scoped_lock lock(mutex_);

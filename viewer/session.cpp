@@ -63,8 +63,7 @@ Session::Session(const ViewerOptions& options, const Site& site) : record_to_(op
   WindowThread::get().call([&] {
     screen_ = std::make_unique<Screen>(options, cuda_context, control, site);
     has_window = screen_->surface().has_window();
-    device = screen_->surface().ferry().device();
-    transport = screen_->surface().ferry().transport();
+    context = &screen_->surface().ferry();
   });
   WindowThread::get().stop_at_exit();
 }

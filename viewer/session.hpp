@@ -31,8 +31,7 @@ class Session {
 
   Control control;
   bool has_window = false;
-  Device device = Device::cuda;
-  Transport transport = Transport::shared;
+  const Context* context = nullptr;
 
  private:
   /// No thread waits for the window thread while it holds a feed's lock, since callbacks may show too.

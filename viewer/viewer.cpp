@@ -19,31 +19,40 @@ Session& Viewer::session(const char* call, const Site& site) const {
               "Use the one that it was moved to.");
 }
 
-bool Viewer::step(const Site& site) {
+std::optional<bool> Viewer::step_for(Timeout timeout, const Site& site) {
   viewer::Control& control = session("step", site).control;
-  if (!viewer::WindowThread::get().is_this_thread()) control.wait_for_step();
+  if (!viewer::WindowThread::get().is_this_thread() && !control.wait_for_step(timeout)) return std::nullopt;
   control.throw_failure();
   return control.is_open();
 }
 
-void Viewer::wait(const Site& site) {
+bool Viewer::step(const Site& site) {
+  for (;;) {
+    if (const auto open = step_for(Timeout::max(), site)) return *open;
+  }
+}
+
+bool Viewer::wait_for(Timeout timeout, const Site& site) {
   Session& self = session("wait", site);
   if (viewer::WindowThread::get().is_this_thread()) {
     throw Error(ErrorCode::self_wait, "the Viewer would wait for ever", "wait", site,
                 "A callback runs on the thread that serves the window.", "Wait on the program's own thread.");
   }
-  if (self.has_window) self.control.wait_for_close();
+  const bool ended = !self.has_window || self.control.wait_for_close(timeout);
   self.control.throw_failure();
+  return ended;
+}
+
+void Viewer::wait(const Site& site) {
+  while (!wait_for(Timeout::max(), site)) {
+  }
 }
 
 bool Viewer::wants_frame(const Site& site) { return session("wants_frame", site).wants_frame(); }
 void Viewer::close(const Site& site) { session("close", site).close(site); }
 bool Viewer::is_open(const Site& site) const { return session("is_open", site).control.is_open(); }
 bool Viewer::has_window(const Site& site) const { return session("has_window", site).has_window; }
-Transport Viewer::transport(const Site& site) const { return session("transport", site).transport; }
-Queue Viewer::queue(Stream stream, const Site& site) const {
-  return {stream.get(), session("queue", site).device, true};
-}
+const Context& Viewer::context(const Site& site) const { return *session("context", site).context; }
 
 Picture Viewer::picture(const Site& site) {
   Session& self = session("picture", site);

@@ -85,7 +85,7 @@ TEST(Viewer, TakesItsSnapshotOfDeviceMemoryInStreamOrder) {
   Context ferry = Context::headless({DeviceChoice::any});
   const TestStream stream(ferry);
   const DeviceWords state(ferry, 4);
-  dawdle(viewer.queue(stream), 20000);
+  dawdle(viewer.context().queue(stream), 20000);
   add(state.on(stream), 1);
   viewer.show_image("", ArrayView::device(state.on().data(), {2, 2}),
                     {.range = ValueRange{0, 5}, .colour_map = ColourMap::grey}, stream);

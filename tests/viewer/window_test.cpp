@@ -88,6 +88,8 @@ TEST(ViewerWindow, PausesStepsAndClosesInMidFrame) {
   user.type("space");
   EXPECT_TRUE(eventually(stands_still));
   const int paused_at = steps;
+  EXPECT_EQ(viewer.step_for(1ms), std::nullopt);
+  EXPECT_FALSE(viewer.wait_for(1ms));
   user.type("Right");
   EXPECT_TRUE(eventually([&] { return steps > paused_at; }) && stands_still());
   EXPECT_EQ(steps, paused_at + 1);

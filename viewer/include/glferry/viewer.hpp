@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <glferry/channel_end.hpp>
 #include <glferry/context.hpp>
 #include <glferry/convert.hpp>
 #include <memory>
@@ -109,19 +110,21 @@ class GLFERRY_API Viewer {
 
   /// For `while (viewer.step())`: waits while the user has paused, and is false once the window is closed.
   bool step(const Site& site = Site::here());
+  /// The same, or nothing if it is still paused by then.
+  std::optional<bool> step_for(Timeout timeout, const Site& site = Site::here());
   /// True about once for each refresh of the display, and always while recording. A loop of very
   /// short steps can save its other snapshots by asking first.
   bool wants_frame(const Site& site = Site::here());
   /// Returns when the window is closed, and at once off screen.
   void wait(const Site& site = Site::here());
+  /// False if the window is still open by then.
+  bool wait_for(Timeout timeout, const Site& site = Site::here());
   void close(const Site& site = Site::here());
 
   [[nodiscard]] bool is_open(const Site& site = Site::here()) const;
   [[nodiscard]] bool has_window(const Site& site = Site::here()) const;
-  /// How the data reaches GL. Only the staged transport copies through the host.
-  [[nodiscard]] Transport transport(const Site& site = Site::here()) const;
-  /// For `for_each` over the program's own memory, and to learn which device was chosen.
-  [[nodiscard]] Queue queue(Stream stream = {}, const Site& site = Site::here()) const;
+  /// Tells the device and the transport, and gives a queue for `for_each`. Its GL is the window thread's.
+  [[nodiscard]] const Context& context(const Site& site = Site::here()) const;
 
   /// What the window shows once all earlier `show` calls have arrived, without the status line.
   [[nodiscard]] Picture picture(const Site& site = Site::here());
