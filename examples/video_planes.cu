@@ -9,7 +9,7 @@ namespace {
 constexpr int video_width = 640;
 constexpr int video_height = 360;
 constexpr int tiles = 9;
-constexpr int across = 64;  // Cells in a tile. Its index buffer picks the ones that show.
+constexpr int across = 64;  // Cells in a tile. Its index buffer picks the ones in colour.
 constexpr int down = 36;
 constexpr int indices_a_tile = 6 * across * down;
 
@@ -37,7 +37,7 @@ __host__ __device__ bool cell_shows(int tile, int x, int y, int number) {
   const int keys[tiles] = {
       x + y,        (dx * dx + dy * dy) / 90, 2 * y, abs(dx) / 2 + abs(dy) / 2, 0, (x / 4 * 7 + y / 4 * 11) * 3, x,
       x + down - y, max(abs(dx), abs(dy))};
-  return tile == 4 || (keys[tile] + number / 4) % 24 < 19;
+  return tile == 4 || (keys[tile] + number / 4) % 24 < 14;
 }
 
 __host__ __device__ unsigned index_at(int tile, int position, int number) {
@@ -82,11 +82,13 @@ class VideoPlanes : public example::Scene {
 
     const IncomingGlFrame& in = *channel_.receiver.current();
     glClear(GL_COLOR_BUFFER_BIT);
-    glUseProgram(program_);
     for (int plane = 0; plane < 3; ++plane) glBindTextureUnit(plane, in.gl_name(plane));
     for (int tile = 0; tile < tiles; ++tile) {
       glViewport(tile % 3 * example::width / 3 + 5, tile / 3 * example::height / 3 + 5, example::width / 3 - 10,
                  example::height / 3 - 10);
+      glUseProgram(in_grey_);
+      glDrawArrays(GL_TRIANGLES, 0, 3);
+      glUseProgram(in_colour_);
       glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, in.gl_name(3 + tile));
       glDrawElements(GL_TRIANGLES, indices_a_tile, GL_UNSIGNED_INT, nullptr);
     }
@@ -116,13 +118,18 @@ class VideoPlanes : public example::Scene {
 
  private:
   Channel<CudaSender, GlReceiver> channel_;
-  GLuint program_ = example::create_program(R"(
+  GLuint in_grey_ = example::create_program(example::covering_triangle, R"(
+layout(binding = 0) uniform sampler2D luma;
+in vec2 uv;
+out vec4 colour;
+void main() { colour = vec4(texture(luma, uv).r * vec3(0.5, 0.62, 0.8), 1); })");
+  GLuint in_colour_ = example::create_program(R"(
 out vec2 uv;
 void main() {
   uv = vec2(gl_VertexID % 65, gl_VertexID / 65) / vec2(64, 36);
   gl_Position = vec4(uv * 2 - 1, 0, 1);
 })",
-                                            R"(
+                                              R"(
 layout(binding = 0) uniform sampler2D planes[3];
 in vec2 uv;
 out vec4 colour;

@@ -68,7 +68,10 @@ target_compile_options(glferry-window-tests PRIVATE -O1 -Wno-conversion)
 target_link_libraries(glferry-window-tests PRIVATE glferry::viewer glferry_test_gl GTest::gmock_main glfw -l:libXtst.a X11::Xext X11::X11)
 glferry_add_to_kit(glferry-window-tests)
 add_test(NAME viewer-in-a-window COMMAND xvfb-run --auto-servernum $<TARGET_FILE:glferry-window-tests>)
-set_tests_properties(viewer-in-a-window PROPERTIES TIMEOUT 300 RESOURCE_LOCK x-server-number)
+add_test(NAME viewer-on-a-display-with-no-gl
+  COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1280x1024x24 -extension GLX"
+          $<TARGET_FILE:glferry-window-tests> --gtest_filter=-*OwnGlfwWindow)
+set_tests_properties(viewer-in-a-window viewer-on-a-display-with-no-gl PROPERTIES TIMEOUT 300 RESOURCE_LOCK x-server-number)
 
 add_subdirectory(doctor)
 add_subdirectory(package)

@@ -1,6 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(GLFERRY_X11_HEADERS X11/Xlib.h REQUIRED)
 find_path(GLFERRY_STB_HEADERS stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 # The examples share these.
@@ -17,6 +18,7 @@ add_library(glferry_viewer SHARED
   image_panel.cpp
   overlay.cpp
   panel.cpp
+  point_splatter.cpp
   private_glfw.cpp
   screen.cpp
   session.cpp
@@ -24,7 +26,8 @@ add_library(glferry_viewer SHARED
   statistics.cpp
   surface.cpp
   viewer.cpp
-  window_thread.cpp)
+  window_thread.cpp
+  x_presenter.cpp)
 add_library(glferry::viewer ALIAS glferry_viewer)
 glferry_configure_library(glferry_viewer)
 set_target_properties(glferry_viewer PROPERTIES EXPORT_NAME viewer INSTALL_RPATH $ORIGIN CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -32,7 +35,7 @@ set_target_properties(glferry_viewer PROPERTIES EXPORT_NAME viewer INSTALL_RPATH
 get_target_property(glfw_file glfw LOCATION)
 glferry_embed(glferry_viewer glferry_glfw_image ${glfw_file})
 target_include_directories(glferry_viewer PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_include_directories(glferry_viewer SYSTEM PRIVATE $<TARGET_PROPERTY:glfw,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(glferry_viewer SYSTEM PRIVATE ${GLFERRY_X11_HEADERS} $<TARGET_PROPERTY:glfw,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(glferry_viewer PUBLIC glferry::glferry PRIVATE glferry_gl_tools fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 
 install(TARGETS glferry_viewer EXPORT glferry)

@@ -1,3 +1,4 @@
+#include "geometry_glsl.hpp"
 #include "orbit_camera.hpp"
 #include "panel.hpp"
 
@@ -6,54 +7,27 @@ namespace {
 
 // It fetches its own vertices, so that a bad index or position drops its primitive and nothing else.
 constexpr const char* vertex = R"(
-layout(std430, binding = 0) readonly buffer Positions { float positions[]; };
-layout(std430, binding = 1) readonly buffer Colours { float colours[]; };
 layout(std430, binding = 2) readonly buffer Indices { uint indices[]; };
-layout(location = 0) uniform uvec4 counts;  // vertices, dimensions, corners, colour channels
-layout(location = 1) uniform vec4 sphere;
-layout(location = 2) uniform mat3 axes;
-layout(location = 5) uniform vec4 lens;     // focal lengths, distance, point size
-layout(location = 6) uniform vec4 plain;    // a colour, and the scale of the vertices' own
 out vec3 tint;
 out vec3 seen;
-
-uint index_at(uint corner) { return counts.z == 1u ? corner : indices[corner]; }
-vec3 position_of(uint i) { i *= counts.y; return vec3(positions[i], positions[i + 1u], counts.y == 3u ? positions[i + 2u] : 0); }
-bool is_drawn(uint i) {
-  if (i >= counts.x) return false;
-  vec3 p = position_of(i);
-  return is_finite(p.x) && is_finite(p.y) && is_finite(p.z);
-}
-
 void main() {
   gl_Position = vec4(2, 2, 2, 1);
-  gl_PointSize = lens.w;
-  tint = plain.rgb;
-  seen = vec3(0);
+  tint = seen = vec3(0);
   uint first = gl_VertexID - gl_VertexID % counts.z;
-  for (uint corner = 0u; corner < counts.z; ++corner) if (!is_drawn(index_at(first + corner))) return;
-
-  uint i = index_at(gl_VertexID), at = i * counts.w;
-  if (counts.w == 1u) tint = mapped(colours[i]);
-  if (counts.w > 1u) tint = vec3(colours[at], colours[at + 1u], colours[at + 2u]) * plain.a;
-  seen = ((position_of(i) - sphere.xyz) / sphere.w) * axes - vec3(0, 0, lens.z);
-  gl_Position = vec4(seen.xy * lens.xy, -seen.z - 0.02 * lens.z, -seen.z);
+  for (uint corner = 0u; corner < counts.z; ++corner) if (!is_drawn(indices[first + corner])) return;
+  tint = colour_of(indices[gl_VertexID]);
+  seen = seen_at(indices[gl_VertexID]);
+  gl_Position = clip_of(seen);
 })";
 
 constexpr const char* fragment = R"(
 layout(location = 0) uniform uvec4 counts;
-layout(location = 5) uniform vec4 lens;
 in vec3 tint;
 in vec3 seen;
 out vec4 colour;
 void main() {
-  float light = 1;
-  if (counts.z == 3u) {
-    vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
-    light = 0.3 + 0.75 * abs(dot(normal, normalize(vec3(0.35, 0.6, 0.7))));
-  } else if (counts.z == 1u && lens.w > 3 && length(gl_PointCoord - 0.5) > 0.5) {
-    discard;
-  }
+  vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
+  float light = counts.z == 3u ? 0.3 + 0.75 * abs(dot(normal, normalize(vec3(0.35, 0.6, 0.7)))) : 1;
   colour = vec4(tint * light, 1);
 })";
 
@@ -61,8 +35,10 @@ class GeometryPanel final : public Panel {
  public:
   GeometryPanel(std::string name, GlReceiver receiver, Toolkit& tools)
       : Panel(std::move(name), std::move(receiver), tools) {
-    if (tools.geometry_program == 0)
-      tools.geometry_program = create_program(Toolkit::colour_map_glsl() + vertex, fragment);
+    if (tools.splatter) return;
+    const std::string prelude = Toolkit::colour_map_glsl() + geometry_glsl;
+    tools.geometry_program = create_program(prelude + vertex, fragment);
+    tools.splatter = std::make_unique<PointSplatter>(prelude);
   }
 
   void drag(Point by, bool left_button) override {
@@ -98,17 +74,17 @@ class GeometryPanel final : public Panel {
     camera_.frame(low, high, look.dimensions == 2);
 
     const float shorter = std::min(rect.width, rect.height) * OrbitCamera::focal_length;
-    glUseProgram(tools_.geometry_program);
+    glUseProgram(look.corners == 1 ? tools_.splatter->program() : tools_.geometry_program);
     tools_.use_colour_map(look);
     glUniform4ui(0, static_cast<GLuint>(vertices_), look.dimensions, look.corners, look.channels);
     glUniform4f(1, camera_.centre[0], camera_.centre[1], camera_.centre[2], camera_.radius);
     glUniformMatrix3fv(2, 1, GL_FALSE, camera_.axes().front().data());
     glUniform4f(5, shorter / rect.width, shorter / rect.height, camera_.distance, look.point_size * scale);
     glUniform4f(6, look.colour.x, look.colour.y, look.colour.z, look.colour_scale);
+    if (look.corners == 1)
+      return tools_.splatter->draw(vertices_, static_cast<int>(rect.width), static_cast<int>(rect.height));
     glEnable(GL_DEPTH_TEST);
-    glEnable(GL_PROGRAM_POINT_SIZE);
-    constexpr std::array<GLenum, 3> modes{GL_POINTS, GL_LINES, GL_TRIANGLES};
-    glDrawArrays(modes.at(look.corners - 1), 0, static_cast<GLsizei>(look.corners == 1 ? vertices_ : indices_));
+    glDrawArrays(look.corners == 2 ? GL_LINES : GL_TRIANGLES, 0, static_cast<GLsizei>(indices_));
     glDisable(GL_DEPTH_TEST);
   }
 

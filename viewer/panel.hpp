@@ -6,6 +6,7 @@
 
 #include "look.hpp"
 #include "overlay.hpp"
+#include "point_splatter.hpp"
 #include "statistics.hpp"
 
 namespace glferry::viewer {
@@ -24,6 +25,7 @@ class Toolkit {
   // Compiled by the first panel that needs each.
   GLuint image_program = 0;
   GLuint geometry_program = 0;
+  std::unique_ptr<PointSplatter> splatter;
 
  private:
   std::map<ColourMap, GLuint> colour_maps_;

@@ -50,6 +50,8 @@ const Glfw* Glfw::get() {
   if (library == nullptr) return nullptr;
 #define GLFERRY_LOAD(name) glfw.name = reinterpret_cast<decltype(glfw.name)>(dlsym(library, "glfw" #name));
   GLFERRY_GLFW_FUNCTIONS(GLFERRY_LOAD)
+  GLFERRY_LOAD(GetX11Display)
+  GLFERRY_LOAD(GetX11Window)
 #undef GLFERRY_LOAD
   started = glfw.Init() == GLFW_TRUE;
   return started ? &glfw : nullptr;

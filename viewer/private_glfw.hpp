@@ -20,6 +20,9 @@ struct Glfw {
 #define GLFERRY_DECLARE(name) decltype(&::glfw##name) name = nullptr;
   GLFERRY_GLFW_FUNCTIONS(GLFERRY_DECLARE)
 #undef GLFERRY_DECLARE
+  // Null in a GLFW without X11.
+  void* (*GetX11Display)() = nullptr;
+  unsigned long (*GetX11Window)(GLFWwindow*) = nullptr;
 
   /// On the window thread. Null if there is no display to use.
   static const Glfw* get();

@@ -107,8 +107,8 @@ void Screen::tick() {
     if (!(has_news || dirty_ || resized || callbacks.draw) || size.width == 0 || size.height == 0) return;
     drawn_size_ = size;
     board_->measure(size);
-    draw(0, size, control_.is_paused() ? "paused" : rates_);
-    surface_.present();
+    surface_.present(size,
+                     [&](GLuint framebuffer) { draw(framebuffer, size, control_.is_paused() ? "paused" : rates_); });
     dirty_ = board_->collect();
   });
 }

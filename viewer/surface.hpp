@@ -1,8 +1,9 @@
 #pragma once
 
 #include <glferry/viewer.hpp>
-#include <optional>
+#include <memory>
 
+#include "gl_tools.hpp"
 #include "private_glfw.hpp"
 
 namespace glferry::viewer {
@@ -28,24 +29,27 @@ class Surface {
   ~Surface();
 
   [[nodiscard]] Context& ferry() { return *ferry_; }
-  [[nodiscard]] bool has_window() const { return window_ != nullptr; }
+  [[nodiscard]] bool has_window() const { return has_window_; }
   [[nodiscard]] DrawEvent size() const;
 
   void make_current();
   /// Runs `action` with this context current, and then the one that was.
   void with_current(const std::function<void()>& action);
   void poll_events() const { glfw_->PollEvents(); }
-  void present() const { glfw_->SwapBuffers(window_.get()); }
+  void present(const DrawEvent& size, const std::function<void(GLuint framebuffer)>& draw) const;
   void hide() const;
 
  private:
-  void open_window(const ViewerOptions& options, Input& input, const Site& site);
+  bool open_window(const ViewerOptions& options, bool with_gl);
+  void attend_to_window(Input& input);
   static void release_current();
 
-  const Glfw* glfw_;
+  const Glfw* glfw_ = nullptr;
+  bool has_window_;
+  bool uses_window_gl_ = false;  ///< Or else a headless context.
   DrawEvent off_screen_size_;
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_{nullptr, nullptr};
-  std::optional<Context> ferry_;
+  std::unique_ptr<Context> ferry_;
 };
 
 }  // namespace glferry::viewer

@@ -91,10 +91,17 @@ void HeadlessGl::make_current() const {
   const Egl& egl = Egl::get();
   const DesktopGlBound api;
   if (egl.MakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) return;
+  const EGLint error = egl.GetError();
+  if (error == EGL_SUCCESS) {
+    throw Failure(ErrorCode::wrong_thread,
+                  "Another thread has a GLX context current, as a Viewer's window does, and NVIDIA's driver then "
+                  "refuses EGL ones.",
+                  "Make the headless Context first, or start the program with __GLVND_DISALLOW_PATCHING=1.");
+  }
   throw Failure(ErrorCode::wrong_thread,
                 fmt::format("eglMakeCurrent gave error {:#x}: the context is current on another thread, or a GLX "
                             "context is current on this one.",
-                            egl.GetError()),
+                            error),
                 "Release that context first, or give the headless Context a thread of its own.");
 }
 

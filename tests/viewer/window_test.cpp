@@ -181,6 +181,26 @@ TEST(ViewerWindow, GrowsOnAHighDpiScreen) {
   EXPECT_EXIT(exit_with_the_window_width(), testing::ExitedWithCode(40), "");
 }
 
+TEST(ViewerWindow, WorksBesideAHeadlessContext) {
+  Context ferry = Context::headless({DeviceChoice::any});
+  Viewer viewer(window("beside"));
+  const XUser user("beside");
+  viewer.show_image("", quadrants(), hwc);
+  EXPECT_TRUE(user.sees(50, 50, red) && user.sees(50, 150, blue));
+  EXPECT_EQ(viewer.context().transport(), ferry.transport());
+  EXPECT_EQ(Buffer<int>(ferry, 3).download(), std::vector<int>(3));
+}
+
+TEST(ViewerWindow, DrawsOffScreenBesideAProgramsOwnGlfwWindow) {
+  ASSERT_TRUE(glfwInit());
+  glfwMakeContextCurrent(glfwCreateWindow(200, 200, "own", nullptr, nullptr));
+  Viewer hidden({.device = DeviceChoice::any, .off_screen = true});
+  hidden.show_image("", quadrants(), hwc);
+  EXPECT_EQ(pixel(hidden.picture(), 500, 100), red);
+  EXPECT_FALSE(hidden.has_window());
+  glfwTerminate();
+}
+
 TEST(ViewerWindow, TwoWorkBesideAProgramsOwnGlfwWindow) {
   ASSERT_TRUE(glfwInit());
   GLFWwindow* own = glfwCreateWindow(200, 200, "own", nullptr, nullptr);

@@ -2,13 +2,22 @@
 
 #include <utility>
 
+#include "support/failure.hpp"
+
 namespace glferry::detail {
 
 Registration::Registration(const CudaContext& cuda, const Borrowed& object)
     : cuda_(cuda), is_renderbuffer_(object.target == GL_RENDERBUFFER) {
   if (object.target == GL_BUFFER) {
-    cuda.call("register a GL buffer", &Driver::cuGraphicsGLRegisterBuffer, &resource_, object.name,
-              CU_GRAPHICS_REGISTER_FLAGS_NONE);
+    const CUresult result =
+        cuda.attempt(&Driver::cuGraphicsGLRegisterBuffer, &resource_, object.name, CU_GRAPHICS_REGISTER_FLAGS_NONE);
+    if (result == CUDA_ERROR_INVALID_VALUE) {
+      throw Failure(
+          ErrorCode::driver_failure,
+          "CUDA refused to register a GL buffer. A process can register GLX's objects or EGL's, whichever came first.",
+          "Keep to one of the two, or choose another GLFERRY_TRANSPORT.");
+    }
+    cuda.check(result, "register a GL buffer");
   } else {
     cuda.call("register a GL image", &Driver::cuGraphicsGLRegisterImage, &resource_, object.name, object.target,
               CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST);

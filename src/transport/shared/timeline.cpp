@@ -55,6 +55,8 @@ void Timeline::signal_from_cuda(NativeStream stream) {
 }
 
 void Timeline::wait_in_cuda(NativeStream stream) const {
+  // Even a wait that is over holds the stream up for a moment.
+  if (submitted_ <= last_seen_) return;
   CUexternalSemaphore semaphore = in_cuda_.get();
   CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS wait{};
   wait.params.fence.value = submitted_;

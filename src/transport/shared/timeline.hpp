@@ -28,7 +28,7 @@ class Timeline : Immovable {
   void signal_from_cuda(NativeStream stream);
   void wait_in_cuda(NativeStream stream) const;
 
-  [[nodiscard]] std::uint64_t value() const { return drivers_.vulkan.timeline_value(semaphore_.get()); }
+  [[nodiscard]] std::uint64_t value() const { return last_seen_ = drivers_.vulkan.timeline_value(semaphore_.get()); }
   [[nodiscard]] std::uint64_t submitted() const noexcept { return submitted_; }
   [[nodiscard]] bool reached() const { return submitted() <= value(); }
 
@@ -43,6 +43,7 @@ class Timeline : Immovable {
   CudaOwner<CUexternalSemaphore> in_cuda_;
   GlObject in_gl_;
   std::atomic<std::uint64_t> submitted_{0};
+  mutable std::atomic<std::uint64_t> last_seen_{0};
 };
 
 }  // namespace glferry::detail

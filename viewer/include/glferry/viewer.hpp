@@ -45,7 +45,7 @@ struct GeometryStyle {
   ValueRange range = auto_range;
   ColourMap colour_map = ColourMap::viridis;
   Float4 colour{0.55F, 0.75F, 1, 1};  ///< If there are no `colours`.
-  float point_size = 2;
+  float point_size = 2;               ///< 1 to 64 pixels.
 };
 
 struct KeyEvent {
