@@ -47,7 +47,7 @@ std::optional<Row> viewer_open() {
       ArrayView::device(reinterpret_cast<const std::uint8_t*>(state.get()), {side, side, 3}, {4 * side, 4, 1});
 
   Word seed = 0;
-  std::optional<Word> last_shown;
+  Word last_shown = 0;
   const auto simulation = [&](std::string name, std::function<bool(bool last)> shows) {
     return Contender{std::move(name), [&, shows = std::move(shows)](const Pass& pass) {
                        for (Word index = 0; index < pass.frames && viewer.step(); ++index) {
@@ -59,10 +59,13 @@ std::optional<Row> viewer_open() {
                        must(cudaStreamSynchronize(stream.get()));
                      }};
   };
-  return measure({simulation("glferry, showing each step", [](bool /*last*/) { return true; }),
-                  simulation("nothing shown", [](bool /*last*/) { return false; }),
-                  simulation("asking wants_frame", [&](bool last) { return last || viewer.wants_frame(); })},
-                 2500, [&] { return !last_shown || shows_pattern(viewer.picture(), *last_shown) ? 0 : 1; });
+  Row row = measure({simulation("glferry, with wants_frame", [&](bool last) { return last || viewer.wants_frame(); }),
+                     simulation("nothing shown", [](bool /*last*/) { return false; }),
+                     simulation("glferry, showing each step", [](bool /*last*/) { return true; })},
+                    1500, [&] { return shows_pattern(viewer.picture(), last_shown) ? 0 : 1; });
+  row.remark =
+      fmt::format("showing each step keeps {:.1f}% of the rate", 100 * row.timings[1].median / row.timings[2].median);
+  return row;
 }
 
 std::optional<Row> viewer_points() {

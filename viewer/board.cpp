@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 Board::Board() { glCreateVertexArrays(1, &vertex_array_); }
 
@@ -112,4 +112,4 @@ void Board::reset_views() {
   for (const auto& panel : panels_) panel->reset_view();
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

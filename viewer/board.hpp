@@ -5,7 +5,7 @@
 
 #include "panel.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// Lays out and draws a viewer's panels, and gives them the mouse. It needs the GL context.
 class Board {
@@ -42,4 +42,4 @@ class Board {
   int drag_button_ = 0;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// What the window tells the program's threads: closed, paused, stepped, or failed.
 class Control {
@@ -77,4 +77,4 @@ class Control {
   std::exception_ptr error_;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

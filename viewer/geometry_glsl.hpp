@@ -1,6 +1,6 @@
 #pragma once
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// Reads a geometry frame and looks at it through the camera. It follows `Toolkit::colour_map_glsl`.
 inline constexpr const char* geometry_glsl = R"(
@@ -31,4 +31,4 @@ vec3 seen_at(uint i) { return ((position_of(i) - sphere.xyz) / sphere.w) * axes 
 vec4 clip_of(vec3 seen) { return vec4(seen.xy * lens.xy, -seen.z - 0.02 * lens.z, -seen.z); }
 )";
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

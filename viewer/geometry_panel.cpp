@@ -2,7 +2,7 @@
 #include "orbit_camera.hpp"
 #include "panel.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 // It fetches its own vertices, so that a bad index or position drops its primitive and nothing else.
@@ -99,4 +99,4 @@ std::unique_ptr<Panel> create_geometry_panel(std::string name, GlReceiver receiv
   return std::make_unique<GeometryPanel>(std::move(name), std::move(receiver), tools);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -22,7 +22,7 @@
 // clang-format on
 
 // These hide GL's own names, so that the viewer links to no GL library and loads on any machine.
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 #define GLFERRY_DECLARE(name) inline decltype(&::gl##name) gl##name = nullptr;  // NOLINT(readability-identifier-naming)
 GLFERRY_VIEWER_GL_FUNCTIONS(GLFERRY_DECLARE)
@@ -36,4 +36,4 @@ inline void load_gl_functions() {
 #undef GLFERRY_LOAD
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

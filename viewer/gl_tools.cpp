@@ -9,7 +9,7 @@
 #include <fstream>
 #include <glferry/error.hpp>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 GLuint link(std::initializer_list<std::pair<GLenum, const std::string*>> stages) {
@@ -78,4 +78,4 @@ bool write_png(const Picture& picture, const std::string& file) {
          out.flush();
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

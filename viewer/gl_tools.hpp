@@ -6,7 +6,7 @@
 #include "gl_functions.hpp"
 
 // Plain GL helpers, which the examples use too. Their objects go with the GL context.
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 // Each source gets the version line.
 [[nodiscard]] GLuint create_program(const std::string& vertex, const std::string& fragment);
@@ -43,4 +43,4 @@ class Canvas {
 /// False if the file could not be written.
 [[nodiscard]] bool write_png(const Picture& picture, const std::string& file);
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -5,7 +5,7 @@
 
 #include "panel.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 constexpr const char* fragment = R"(
@@ -116,4 +116,4 @@ std::unique_ptr<Panel> create_image_panel(Kind kind, std::string name, GlReceive
   return std::make_unique<ImagePanel>(kind, std::move(name), std::move(receiver), tools);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -2,7 +2,7 @@
 
 #include <glferry/convert.hpp>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// What a panel's channel carries. Showing another kind under one name needs a new channel.
 enum class Kind : unsigned char { field, bytes, colour, geometry };
@@ -23,4 +23,4 @@ struct Look {
   Float4 colour{};
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

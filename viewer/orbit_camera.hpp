@@ -6,7 +6,7 @@
 
 #include "overlay.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// Looks at a sphere around the data, with y up. Its distances are in that sphere's radii.
 class OrbitCamera {
@@ -70,4 +70,4 @@ class OrbitCamera {
   bool steered_ = false;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

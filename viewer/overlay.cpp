@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 Overlay::Overlay()
     : program_(create_program(R"(
@@ -87,4 +87,4 @@ void Overlay::draw() const {
   glDisable(GL_BLEND);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -6,7 +6,7 @@
 
 #include "gl_tools.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// In pixels, from the window's top left.
 struct Point {
@@ -58,4 +58,4 @@ class Overlay {
   std::vector<Vertex> vertices_;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

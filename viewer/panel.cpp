@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 std::string Toolkit::colour_map_glsl() {
   return std::string(Statistics::glsl) + R"(
@@ -68,4 +68,4 @@ void Panel::draw() {
                             look.range.automatic ? found[1] : look.range.high);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -9,7 +9,7 @@
 #include "point_splatter.hpp"
 #include "statistics.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// What all panels of one GL context share.
 class Toolkit {
@@ -82,4 +82,4 @@ class Panel {
                                                         Toolkit& tools);
 [[nodiscard]] std::unique_ptr<Panel> create_geometry_panel(std::string name, GlReceiver receiver, Toolkit& tools);
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

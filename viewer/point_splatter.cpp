@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 // Both numbers are 0 where no point fell.
@@ -80,4 +80,4 @@ void PointSplatter::draw(std::size_t count, int width, int height) {
   glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

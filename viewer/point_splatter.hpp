@@ -2,7 +2,7 @@
 
 #include "gl_tools.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// Draws points with a compute shader. GL's own points go through the rasteriser one by one, and a
 /// large cloud would take the GPU from the simulation for many refreshes.
@@ -23,4 +23,4 @@ class PointSplatter {
   GLsizeiptr capacity_ = 0;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

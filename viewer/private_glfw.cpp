@@ -13,7 +13,7 @@
 extern "C" const char glferry_glfw_image[];
 extern "C" const char glferry_glfw_image_end[];
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 /// With no name, the copy is never given to a program that asks for GLFW. As a symbolic library,
@@ -57,4 +57,4 @@ const Glfw* Glfw::get() {
   return started ? &glfw : nullptr;
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

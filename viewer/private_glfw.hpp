@@ -12,7 +12,7 @@
   X(SetCursorEnterCallback) X(SwapBuffers) X(SwapInterval) X(WindowHint)
 // clang-format on
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// GLFW's state is global and belongs to one thread, so the viewer cannot share the program's.
 /// This is a second instance, loaded from a copy that the library carries.
@@ -28,4 +28,4 @@ struct Glfw {
   static const Glfw* get();
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 /// A callback may replace itself while it runs.
@@ -151,4 +151,4 @@ void Screen::text(char32_t code_point) {
   if (callbacks.text) guarded([&] { copy_of(callbacks.text)(code_point); });
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -5,7 +5,7 @@
 #include "surface.hpp"
 #include "window_thread.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 struct Callbacks {
   std::function<bool(const KeyEvent&)> key;
@@ -62,4 +62,4 @@ class Screen final : Input {
   std::uint64_t frames_then_ = 0;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <glferry/error.hpp>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 std::filesystem::path frame_file(const std::filesystem::path& folder, int number) {
@@ -60,11 +60,16 @@ void save(const Picture& picture, const std::string& file, const char* call, con
 Session::Session(const ViewerOptions& options, const Site& site) : record_to_(options.record_to) {
   check(options, site);
   CUctx_st* const cuda_context = options.device != DeviceChoice::cpu ? current_cuda_context() : nullptr;
-  WindowThread::get().call([&] {
+  const bool started = WindowThread::get().call([&] {
     screen_ = std::make_unique<Screen>(options, cuda_context, control, site);
     has_window = screen_->surface().has_window();
     context = &screen_->surface().ferry();
   });
+  if (!started) {
+    throw Error(ErrorCode::unsupported, "the Viewer has no window thread", "Viewer", site,
+                "The process is exiting, or was forked from one that had a Viewer.",
+                "Start the child with exec or spawn.");
+  }
   WindowThread::get().stop_at_exit();
 }
 
@@ -160,9 +165,9 @@ void Session::close(const Site& site) {
 
 bool Session::wants_frame() {
   const Clock::time_point now = Clock::now();
-  if (now < next_wanted_.load() && record_to_.empty()) return false;
+  if (now < next_wanted_.load() && record_to_.empty() && !control.is_paused()) return false;
   next_wanted_ = now + WindowThread::get().refresh_period();
   return true;
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

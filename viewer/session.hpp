@@ -5,7 +5,7 @@
 
 #include "screen.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// A viewer's half on the program's threads: a channel for each panel, and the recording.
 class Session {
@@ -61,4 +61,4 @@ class Session {
 
 void save(const Picture& picture, const std::string& file, const char* call, const Site& site);
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -9,7 +9,7 @@
 // Turns a program's arrays into a panel's frames.
 namespace glferry {
 
-using namespace viewer;
+using namespace viewer_detail;
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 // A key orders as its float does, and 0 is below them all. The lowest are kept negated.
 const char* const Statistics::glsl = R"(
@@ -108,4 +108,4 @@ bool Statistics::collect() {
   return before != std::bit_cast<Bytes>(result_);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

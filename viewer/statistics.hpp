@@ -5,7 +5,7 @@
 
 #include "gl_tools.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// The bounds of a frame's data and the texel under the cursor, found by GL for just the frames that
 /// are drawn. Shaders read them where they are, and the CPU gets them one frame later.
@@ -47,4 +47,4 @@ class Statistics {
   Result result_;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -6,7 +6,7 @@
 #include "window_thread.hpp"
 #include "x_presenter.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 namespace {
 
 Surface* current = nullptr;
@@ -151,4 +151,4 @@ void Surface::hide() const {
   if (has_window()) glfw_->HideWindow(window_.get());
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -6,7 +6,7 @@
 #include "gl_tools.hpp"
 #include "private_glfw.hpp"
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 /// What a window reports. These run inside GLFW, and must not throw.
 class Input {
@@ -52,4 +52,4 @@ class Surface {
   std::unique_ptr<Context> ferry_;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

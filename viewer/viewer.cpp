@@ -5,8 +5,8 @@
 
 namespace glferry {
 
-using viewer::Screen;
-using viewer::Session;
+using viewer_detail::Screen;
+using viewer_detail::Session;
 
 Viewer::Viewer(const ViewerOptions& options, const Site& site) : session_(std::make_unique<Session>(options, site)) {}
 Viewer::Viewer(Viewer&& other) noexcept = default;
@@ -20,8 +20,8 @@ Session& Viewer::session(const char* call, const Site& site) const {
 }
 
 std::optional<bool> Viewer::step_for(Timeout timeout, const Site& site) {
-  viewer::Control& control = session("step", site).control;
-  if (!viewer::WindowThread::get().is_this_thread() && !control.wait_for_step(timeout)) return std::nullopt;
+  viewer_detail::Control& control = session("step", site).control;
+  if (!viewer_detail::WindowThread::get().is_this_thread() && !control.wait_for_step(timeout)) return std::nullopt;
   control.throw_failure();
   return control.is_open();
 }
@@ -34,7 +34,7 @@ bool Viewer::step(const Site& site) {
 
 bool Viewer::wait_for(Timeout timeout, const Site& site) {
   Session& self = session("wait", site);
-  if (viewer::WindowThread::get().is_this_thread()) {
+  if (viewer_detail::WindowThread::get().is_this_thread()) {
     throw Error(ErrorCode::self_wait, "the Viewer would wait for ever", "wait", site,
                 "A callback runs on the thread that serves the window.", "Wait on the program's own thread.");
   }
@@ -62,7 +62,7 @@ Picture Viewer::picture(const Site& site) {
 }
 
 void Viewer::save_png(const std::string& file, const Site& site) {
-  viewer::save(picture(site), file, "save_png", site);
+  viewer_detail::save(picture(site), file, "save_png", site);
 }
 
 void Viewer::on_key(std::function<bool(const KeyEvent&)> callback, const Site& site) {

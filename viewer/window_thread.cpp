@@ -1,15 +1,20 @@
 #include "window_thread.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 WindowThread& WindowThread::get() {
   static auto* const instance = new WindowThread;  // Never freed: a static Viewer may outlive anything.
   return *instance;
 }
 
+WindowThread::WindowThread() : process_(getpid()), thread_([this] { run(); }) {}
+
 bool WindowThread::call(const std::function<void()>& task) {
+  if (getpid() != process_) return false;
   std::unique_lock lock(mutex_);
   if (exiting_) return false;
   if (is_this_thread()) {
@@ -27,6 +32,7 @@ bool WindowThread::call(const std::function<void()>& task) {
 void WindowThread::stop_at_exit() {
   std::atexit([] {
     WindowThread& self = get();
+    if (getpid() != self.process_) return;
     {
       const std::scoped_lock lock(self.mutex_);
       self.exiting_ = true;
@@ -73,4 +79,4 @@ void WindowThread::tick_all() {
   }
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <thread>
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 using Clock = std::chrono::steady_clock;
 
@@ -19,7 +19,7 @@ class WindowThread {
  public:
   static WindowThread& get();
 
-  /// Runs `task` there and waits; on that thread, at once. False if the process is exiting.
+  /// Runs `task` there and waits; on that thread, at once. False if the process is exiting, or was forked.
   bool call(const std::function<void()>& task);
   [[nodiscard]] bool is_this_thread() const { return std::this_thread::get_id() == thread_.get_id(); }
 
@@ -34,10 +34,11 @@ class WindowThread {
   void stop_at_exit();
 
  private:
-  WindowThread() : thread_([this] { run(); }) {}
+  WindowThread();
   void run();
   void tick_all();
 
+  int process_;  ///< A child of `fork` lacks the thread.
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::packaged_task<void()>> tasks_;
@@ -49,4 +50,4 @@ class WindowThread {
   std::thread thread_;
 };
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

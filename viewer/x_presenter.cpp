@@ -10,7 +10,7 @@
 // GLFW has loaded Xlib, which a machine with no display need not have.
 #define GLFERRY_XLIB(name) reinterpret_cast<decltype(&::name)>(dlsym(xlib, #name))
 
-namespace glferry::viewer {
+namespace glferry::viewer_detail {
 
 bool can_put_pictures(const Glfw& glfw) { return glfw.GetX11Display != nullptr && glfw.GetX11Display() != nullptr; }
 
@@ -41,4 +41,4 @@ void put_picture(const Glfw& glfw, GLFWwindow* window, const Picture& picture) {
   GLFERRY_XLIB(XFlush)(display);
 }
 
-}  // namespace glferry::viewer
+}  // namespace glferry::viewer_detail

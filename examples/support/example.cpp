@@ -86,7 +86,7 @@ int run(int argc, char** argv, const About& about,
             << "\ntransport: " << to_string(ferry.transport()) << '\n'
             << std::flush;
 
-  glferry::viewer::load_gl_functions();
+  glferry::viewer_detail::load_gl_functions();
   const Canvas picture(width, height);
   picture_framebuffer = picture.framebuffer();
   GLuint vertex_array = 0;
@@ -96,7 +96,7 @@ int run(int argc, char** argv, const About& about,
   const int last = play(*scene, window, options.frames);
 
   if (!options.file.empty()) {
-    if (!glferry::viewer::write_png(picture.read(), options.file))
+    if (!glferry::viewer_detail::write_png(picture.read(), options.file))
       throw std::runtime_error("cannot write " + options.file);
     std::cout << "wrote " << options.file << '\n';
   }

@@ -9,9 +9,9 @@
 // What every example needs around its subject: options, a window or none, a loop, and a picture.
 namespace example {
 
-using glferry::viewer::Canvas;
-using glferry::viewer::covering_triangle;
-using glferry::viewer::create_program;
+using glferry::viewer_detail::Canvas;
+using glferry::viewer_detail::covering_triangle;
+using glferry::viewer_detail::create_program;
 
 inline constexpr int width = 1280;
 inline constexpr int height = 720;

@@ -97,12 +97,12 @@ void Scopes::abandon(std::unique_ptr<Lease> lease, bool unwinding) noexcept {
     return;
   }
   // The compute device's half needs no GL. GL's is late, which the program must hear of.
-  lease->forget_scope_stream();
   defer(caught([&] {
     reporting(
         call, [&] { return lease->describe(); },
         [&] { run_all([&] { gl_.enter(); }, [&] { lease->compute_release(false); }); });
   }));
+  lease->forget_scope_stream();
   const std::scoped_lock lock(mutex_);
   abandoned_.push_back(std::move(lease));
   has_abandoned_ = true;

@@ -164,6 +164,40 @@ TEST(Viewer, BadInputIsNamedAndTheLastPictureStays) {
   std::exit(0);
 }
 
+TEST(Viewer, WantsAFrameOnceForEachRefresh) {
+  Viewer viewer(off_screen());
+  const auto start = std::chrono::steady_clock::now();
+  for (int wanted = 0; wanted < 4;) wanted += viewer.wants_frame() ? 1 : 0;
+  EXPECT_GT(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(45));
+}
+
+TEST(Viewer, NearerPointsHideFartherOnesInALargeCloud) {
+  Viewer viewer(off_screen());
+  constexpr std::size_t count = 1'100'000;
+  std::vector<float> positions(3 * count);
+  std::vector<float> values(count, 1);
+  // The last lies on the camera's axis, in front of the others, and its twin as far behind them.
+  const std::array<float, 3> towards_eye{std::cos(0.5F) * std::sin(0.6F), std::sin(0.5F),
+                                         std::cos(0.5F) * std::cos(0.6F)};
+  std::ranges::copy(towards_eye, positions.end() - 3);
+  std::ranges::transform(towards_eye, positions.begin(), std::negate());
+  values.back() = 0.2F;
+  viewer.show_points("", ArrayView::host(positions, {count, 3}),
+                     {.colours = ArrayView::host(values, {count}), .range = {0, 1}, .colour_map = ColourMap::grey});
+  EXPECT_EQ(pixel(viewer.picture(), 100, 100), (Rgb{51, 51, 51}));
+}
+
+[[noreturn]] void exit_with_a_viewer_of_the_parent() {
+  expect_error(ErrorCode::unsupported, {"forked"}, [] { Viewer{off_screen()}; });
+  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+}
+
+TEST(Viewer, AForkedChildGetsAnErrorAndDoesNotHang) {
+  const Viewer viewer(off_screen());
+  GTEST_FLAG_SET(death_test_style, "fast");
+  EXPECT_EXIT(exit_with_a_viewer_of_the_parent(), testing::ExitedWithCode(0), "");
+}
+
 TEST(Viewer, ExitWithALiveViewerIsClean) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(exit_with_a_live_viewer(), testing::ExitedWithCode(0), "");

@@ -40,12 +40,9 @@ RegisteredStorage& registered(const Transfer& transfer) { return static_cast<Reg
 // Mapping needs the GL context, so GL's steps do it. A channel's slots stay mapped while GL is away.
 class RegisteredLane final : public EventLane {
  public:
-  explicit RegisteredLane(CudaDevice& device) : EventLane(device), device_(device), cuda_(device.context()) {}
+  explicit RegisteredLane(CudaDevice& device) : EventLane(device), cuda_(device.context()) {}
 
-  // A scope waits for its stream, which is a little quicker than waiting for an event behind it.
-  void compute_release(const Batch& batch, NativeStream stream) override {
-    if (!batch.scope_stream) mark_returned(stream);
-  }
+  void compute_release(const Batch& /*batch*/, NativeStream stream) override { mark_returned(stream); }
 
   void gl_acquire(const Batch& batch) override {
     resources_.clear();
@@ -56,7 +53,7 @@ class RegisteredLane final : public EventLane {
     }
     if (resources_.empty()) return;
     // An unmap behind a kernel that then faults would leave GL waiting, and nothing could free it.
-    batch.scope_stream ? device_.synchronize(*batch.scope_stream) : wait_for_return();
+    wait_for_return();
     cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()),
                resources_.data(), stream_after_return(batch));
   }
@@ -77,7 +74,6 @@ class RegisteredLane final : public EventLane {
     for (const Transfer& transfer : transfers) registered(transfer).registration().locate(transfer.storage->spec());
   }
 
-  ComputeDevice& device_;
   const CudaContext& cuda_;
   std::vector<CUgraphicsResource> resources_;
 };

@@ -10,9 +10,9 @@
 #include <vector>
 
 namespace glferry {
-namespace viewer {
+namespace viewer_detail {
 class Session;
-}  // namespace viewer
+}  // namespace viewer_detail
 
 struct ViewerOptions {
   std::string title = "glferry";
@@ -112,7 +112,7 @@ class GLFERRY_API Viewer {
   bool step(const Site& site = Site::here());
   /// The same, or nothing if it is still paused by then.
   std::optional<bool> step_for(Timeout timeout, const Site& site = Site::here());
-  /// True about once for each refresh of the display, and always while recording. A loop of very
+  /// True about once for each refresh of the display, and always while recording or paused. A loop of very
   /// short steps can save its other snapshots by asking first.
   bool wants_frame(const Site& site = Site::here());
   /// Returns when the window is closed, and at once off screen.
@@ -139,9 +139,9 @@ class GLFERRY_API Viewer {
   void on_draw(std::function<void(const DrawEvent&)> callback, const Site& site = Site::here());
 
  private:
-  [[nodiscard]] viewer::Session& session(const char* call, const Site& site) const;
+  [[nodiscard]] viewer_detail::Session& session(const char* call, const Site& site) const;
 
-  std::unique_ptr<viewer::Session> session_;
+  std::unique_ptr<viewer_detail::Session> session_;
 };
 
 }  // namespace glferry
