@@ -12,11 +12,13 @@ add_executable(glferry-bench
   classic.cpp
   convert_cases.cpp
   convert_kernels.cu
+  endurance.cpp
   free_running_case.cpp
   image_cases.cpp
   kernels.cu
   main.cpp
   measure.cpp
+  scaling.cpp
   stage.cpp
   staged_cases.cpp
   sweep.cpp

@@ -6,6 +6,8 @@
 
 #include "cases.hpp"
 #include "commit.hpp"
+#include "endurance.hpp"
+#include "scaling.hpp"
 #include "stage.hpp"
 #include "sweep.hpp"
 
@@ -95,7 +97,7 @@ nlohmann::ordered_json run_sweep() {
   return entries;
 }
 
-int run(const std::vector<std::string>& chosen, const std::string& json_path) {
+int run(const std::vector<std::string>& chosen, const std::string& json_path, std::uint32_t frames) {
   nlohmann::ordered_json report;
   {
     const Context ferry = Context::headless();
@@ -106,9 +108,8 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
   fmt::print("{}\n", report.dump());
   report["rows"] = nlohmann::ordered_json::array();
 
-  const auto is_chosen = [&chosen](const char* name) {
-    return chosen.empty() || std::ranges::find(chosen, name) != chosen.end();
-  };
+  const auto is_named = [&chosen](const char* name) { return std::ranges::find(chosen, name) != chosen.end(); };
+  const auto is_chosen = [&](const char* name) { return chosen.empty() || is_named(name); };
   const auto save = [&] {
     if (!json_path.empty() && !(std::ofstream(json_path) << report.dump(2) << '\n'))
       throw std::runtime_error("cannot write " + json_path);
@@ -131,6 +132,8 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
   }
   if (is_chosen("sweep")) report["sweep"] = run_sweep();
   save();
+  if (is_named("scaling")) run_scaling();
+  if (is_named("endurance")) all_right &= run_endurance(frames);
   return all_right ? 0 : 1;
 }
 
@@ -138,15 +141,18 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path) {
 }  // namespace glferry::bench
 
 int main(int argc, char** argv) try {
-  std::vector<std::string> names{"sweep"};
+  std::vector<std::string> names{"sweep", "scaling", "endurance"};
   for (const auto& entry : glferry::bench::all_cases()) names.emplace_back(entry.name);
   std::vector<std::string> chosen;
   std::string json_path;
+  std::uint32_t frames = 1'000'000;
   CLI::App app("Times glferry beside the best ordinary CUDA and GL code. It fails if a frame is wrong.");
-  app.add_option("cases", chosen, "The cases to run; all by default")->check(CLI::IsMember(names));
+  app.add_option("cases", chosen, "The cases to run; by default all but scaling and endurance")
+      ->check(CLI::IsMember(names));
   app.add_option("--json", json_path, "Also write the results to this file");
+  app.add_option("--frames", frames, "The length of the endurance case")->check(CLI::Range(50, 1'000'000));
   CLI11_PARSE(app, argc, argv);
-  return glferry::bench::run(chosen, json_path);
+  return glferry::bench::run(chosen, json_path, frames);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

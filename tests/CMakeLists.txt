@@ -16,6 +16,12 @@ glferry_configure(glferry_test_gl)
 target_include_directories(glferry_test_gl PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(glferry_test_gl PUBLIC OpenGL::OpenGL PRIVATE OpenGL::EGL glfw)
 
+add_library(glferry_test_routes STATIC support/route.cpp)
+glferry_configure(glferry_test_routes)
+target_include_directories(glferry_test_routes PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(glferry_test_routes PUBLIC GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
+target_link_libraries(glferry_test_routes PUBLIC GTest::gmock_main PRIVATE ${CMAKE_DL_LIBS})
+
 # One suite for every device and transport, through the shared library alone.
 add_executable(glferry-tests
   conformance/allocation_test.cpp
@@ -49,8 +55,7 @@ if(GLFERRY_HAS_CUDA)
 endif()
 glferry_configure(glferry-tests)
 target_compile_options(glferry-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -Wno-conversion>)
-target_compile_definitions(glferry-tests PRIVATE GLFERRY_HAS_CUDA=$<BOOL:${GLFERRY_HAS_CUDA}>)
-target_link_libraries(glferry-tests PRIVATE glferry::viewer glferry_test_gl GTest::gmock_main fmt::fmt-header-only)
+target_link_libraries(glferry-tests PRIVATE glferry::viewer glferry_test_gl glferry_test_routes fmt::fmt-header-only)
 target_include_directories(glferry-tests SYSTEM PRIVATE ${GLFERRY_STB_HEADERS})
 add_dependencies(glferry-tests glferry_examples)
 gtest_discover_tests(glferry-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
@@ -74,4 +79,5 @@ add_test(NAME viewer-on-a-display-with-no-gl
 set_tests_properties(viewer-in-a-window viewer-on-a-display-with-no-gl PROPERTIES TIMEOUT 300 RESOURCE_LOCK x-server-number)
 
 add_subdirectory(doctor)
+add_subdirectory(faults)
 add_subdirectory(package)

@@ -1,7 +1,9 @@
 #include "gl_tools.hpp"
 
+#ifndef __clang_analyzer__  // stb is not ours to analyse.
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
+#endif
 #include <stb_image_write.h>
 
 #include <algorithm>

@@ -38,6 +38,7 @@ void Overlay::box(const Rect& rect, Float4 colour) {
 void Overlay::label(Point corner, std::string_view text, Anchor anchor) {
   constexpr std::size_t longest = 120;
   std::string ascii(text.substr(0, longest));
+  std::erase_if(ascii, [](unsigned char byte) { return byte >> 6U == 2; });  // One mark for each UTF-8 character.
   std::ranges::replace_if(ascii, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
   const float width = static_cast<float>(stb_easy_font_width(ascii.data()) + 6) * scale_;
   const Rect plate{std::round(corner.x - (anchor == Anchor::right ? width : 0)), std::round(corner.y), width,

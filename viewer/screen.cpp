@@ -16,7 +16,7 @@ Callback copy_of(const Callback& callback) {
 }  // namespace
 
 Screen::Screen(const ViewerOptions& options, CUctx_st* cuda_context, Control& control, const Site& site)
-    : control_(control), surface_(options, cuda_context, *this, site), board_(std::in_place) {
+    : control_(control), surface_(options, cuda_context, *this, site), board_(std::make_unique<Board>()) {
   if (surface_.has_window()) WindowThread::get().add(this, [this] { tick(); });
 }
 

@@ -49,7 +49,7 @@ class Screen final : Input {
 
   Control& control_;
   Surface surface_;
-  std::optional<Board> board_;
+  std::unique_ptr<Board> board_;
   bool dirty_ = true;
   bool hidden_ = false;
   bool in_draw_callback_ = false;

@@ -53,7 +53,7 @@ class Session {
 
   std::filesystem::path record_to_;
   int recorded_ = 0;
-  std::atomic<Clock::time_point> next_wanted_{};
+  std::atomic<Clock::time_point> next_wanted_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Feed>, std::less<>> feeds_;
   std::unique_ptr<Screen> screen_;

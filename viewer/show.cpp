@@ -59,7 +59,7 @@ void show_texture(Session& session, const Request& request, Kind kind, Extent ex
 void show_geometry(Session& session, const Request& request, const ArrayView& positions, const ArrayView* indices,
                    int corners, const GeometryStyle& style, Stream stream) {
   request.check(style.range);
-  if (!(style.point_size >= 1 && style.point_size <= 64))
+  if (std::isnan(style.point_size) || style.point_size < 1 || style.point_size > 64)
     request.refuse(fmt::format("The point size is {}.", style.point_size), "Give 1 to 64 pixels.");
   Look look{
       style.range, style.colour_map, 0,           std::min(request.columns(positions, "positions", 2, 4), 3), corners,

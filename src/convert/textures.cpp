@@ -104,7 +104,7 @@ struct VideoPlanes {
       }
       const void* data = video.planes.at(index).data != nullptr ? video.planes.at(index).data : after_last;
       arrays.at(index) = with_strides({data, video.memory, type, {rows, samples}, {pitch, size}});
-      after_last = static_cast<const std::byte*>(data) + (rows * pitch);
+      if (data != nullptr) after_last = static_cast<const std::byte*>(data) + (rows * pitch);
     }
   }
 

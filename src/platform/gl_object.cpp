@@ -6,7 +6,8 @@ namespace glferry::detail {
 
 GlFence::GlFence(Gl& gl)
     : sync_(gl, GlKind::fence, std::bit_cast<std::uintptr_t>(gl.FenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0))) {
-  gl.Flush();  // A context that shares this one's objects may be the one that waits.
+  // A context that shares this one's objects may be the one that waits. With no fence, all must be done now.
+  sync_ ? gl.Flush() : gl.Finish();
 }
 
 void GlFence::wait() const {

@@ -14,14 +14,6 @@
 
 namespace glferry::test {
 
-bool has_cuda_device() {
-  int count = 0;
-#if GLFERRY_HAS_CUDA
-  if (cudaGetDeviceCount(&count) != cudaSuccess) return false;
-#endif
-  return count > 0;
-}
-
 TestStream::TestStream(const Context& ferry) {
   if (ferry.device() == Device::cpu) return;
   CUstream_st* stream = nullptr;

@@ -9,8 +9,6 @@
 // What a program would get from CUDA's runtime, with host stand-ins for the CPU device.
 namespace glferry::test {
 
-[[nodiscard]] bool has_cuda_device();
-
 /// A stream that does not synchronise with the default one.
 class TestStream {
  public:

@@ -1,7 +1,5 @@
 #include "fixture.hpp"
 
-#include <cstdlib>
-
 namespace glferry::test {
 namespace {
 
@@ -23,16 +21,6 @@ class DropAtEnd : public testing::Environment {
 const auto* const drop_at_end = testing::AddGlobalTestEnvironment(new DropAtEnd);
 
 }  // namespace
-
-std::ostream& operator<<(std::ostream& out, const Route& route) {
-  return out << (route.device == DeviceChoice::cpu ? "cpu_" : "cuda_") << to_string(route.transport);
-}
-
-void require_gpu() {
-  if (has_cuda_device()) return;
-  ASSERT_EQ(std::getenv("GLFERRY_REQUIRE_GPU"), nullptr) << "there is no CUDA device";
-  GTEST_SKIP() << "there is no CUDA device";
-}
 
 void drop_shared_contexts() {
   if (shared != nullptr) shared->gl_context->make_current();
@@ -66,13 +54,6 @@ void Lifetime::SetUp() {
   drop_shared_contexts();
   if (GetParam().device == DeviceChoice::cuda) require_gpu();
 }
-
-// One instantiation for each route keeps a route's tests together, and so its contexts alive.
-#define INSTANTIATE_ROUTE(name, suite, ...) INSTANTIATE_TEST_SUITE_P(name, suite, testing::Values(Route{__VA_ARGS__}))
-#define INSTANTIATE_CUDA_ROUTES(suite)                                                  \
-  INSTANTIATE_ROUTE(cuda_shared, suite, DeviceChoice::cuda, Transport::shared);         \
-  INSTANTIATE_ROUTE(cuda_registered, suite, DeviceChoice::cuda, Transport::registered); \
-  INSTANTIATE_ROUTE(cuda_staged, suite, DeviceChoice::cuda, Transport::staged)
 
 INSTANTIATE_ROUTE(cpu_staged, Conformance, DeviceChoice::cpu, Transport::staged);
 INSTANTIATE_ROUTE(cpu_staged, Lifetime, DeviceChoice::cpu, Transport::staged);

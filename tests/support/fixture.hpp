@@ -9,20 +9,9 @@
 #include "expect_error.hpp"
 #include "gl_work.hpp"
 #include "kernels.hpp"
+#include "route.hpp"
 
 namespace glferry::test {
-
-struct Route {
-  DeviceChoice device;
-  Transport transport;
-
-  [[nodiscard]] ContextOptions options(bool debug = false) const { return {device, transport, debug}; }
-};
-
-std::ostream& operator<<(std::ostream& out, const Route& route);
-
-/// Skips the test if there is no GPU, or fails it under `GLFERRY_REQUIRE_GPU=1`.
-void require_gpu();
 
 /// A test that runs on every device and transport. Tests of one route share its contexts, which
 /// take long to start, and must leave no GL error behind.

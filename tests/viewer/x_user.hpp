@@ -17,7 +17,7 @@ class XUser {
   XUser& operator=(const XUser&) = delete;
   ~XUser();
 
-  void move_to(int x, int y) const;
+  void move_to(int across, int down) const;
   void button(unsigned number, bool down) const;
   void drag(int from_x, int from_y, int to_x, int to_y, unsigned number = 1) const;
   void scroll_in(int notches) const;
@@ -28,7 +28,7 @@ class XUser {
   [[nodiscard]] Picture look() const;
   /// Whether the screen comes to pass `test` within some seconds.
   [[nodiscard]] bool sees(const std::function<bool(const Picture&)>& test) const;
-  [[nodiscard]] bool sees(int x, int y, Rgb colour) const;
+  [[nodiscard]] bool sees(int across, int down, Rgb colour) const;
 
  private:
   void settle() const;

@@ -23,7 +23,7 @@ CUDA_TEXTURE_DESC sampler_for(const TextureSpec& spec) {
 }
 
 CUDA_MEMCPY3D packed_copy(const TextureSpec& spec, Extent extent) {
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_UNIFIED, .dstMemoryType = CU_MEMORYTYPE_UNIFIED};
   copy.WidthInBytes = static_cast<std::size_t>(extent.width) * format_info(spec.format).texel_bytes;
   copy.Height = static_cast<std::size_t>(extent.height);
   copy.Depth = static_cast<std::size_t>(extent.depth);
@@ -119,7 +119,6 @@ void CudaImage::Handles::clear() noexcept {
 void copy_to_array(const CudaContext& cuda, const ImageLevel& target, const TextureSpec& spec, Extent extent,
                    const void* source, NativeStream stream) {
   CUDA_MEMCPY3D copy = packed_copy(spec, extent);
-  copy.srcMemoryType = CU_MEMORYTYPE_UNIFIED;
   copy.srcDevice = device_address(source);
   copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
   copy.dstArray = reinterpret_cast<CUarray>(target.array);
@@ -131,7 +130,6 @@ void copy_from_array(const CudaContext& cuda, void* target, const ImageLevel& so
   CUDA_MEMCPY3D copy = packed_copy(spec, source.extent);
   copy.srcMemoryType = CU_MEMORYTYPE_ARRAY;
   copy.srcArray = reinterpret_cast<CUarray>(source.array);
-  copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
   copy.dstDevice = device_address(target);
   cuda.call("copy from an array", &Driver::cuMemcpy3DAsync, &copy, stream);
 }

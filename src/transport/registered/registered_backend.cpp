@@ -52,10 +52,19 @@ class RegisteredLane final : public EventLane {
       registration.set_mapped(false);
     }
     if (resources_.empty()) return;
-    // An unmap behind a kernel that then faults would leave GL waiting, and nothing could free it.
-    wait_for_return();
-    cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()),
-               resources_.data(), stream_after_return(batch));
+    try {
+      // An unmap behind a kernel that then faults would leave GL waiting, and nothing could free it.
+      wait_for_return();
+      cuda_.call("unmap GL objects", &Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()),
+                 resources_.data(), stream_after_return(batch));
+    } catch (const Failure&) {
+      // What stayed mapped could never be lent again.
+      if (cuda_.attempt(&Driver::cuCtxSynchronize) == CUDA_SUCCESS) {
+        cuda_.release(&Driver::cuGraphicsUnmapResources, static_cast<unsigned>(resources_.size()), resources_.data(),
+                      CU_STREAM_PER_THREAD);
+      }
+      throw;
+    }
   }
 
  private:

@@ -19,8 +19,7 @@ constexpr std::size_t largest_shared_block = 64 * mebibyte;
 MemoryPool::Block::Block(const Drivers& drivers, Contents contents, std::size_t bytes, std::uint32_t type)
     : memory_type(type), ranges(bytes), memory(drivers.vulkan.allocate(bytes, type)) {
   OsHandle handle = drivers.vulkan.export_memory(memory.get());
-  CUDA_EXTERNAL_MEMORY_HANDLE_DESC description{};
-  description.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD;
+  CUDA_EXTERNAL_MEMORY_HANDLE_DESC description{.type = CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD};
   description.handle.fd = handle.get();
   description.size = bytes;
   CUexternalMemory imported = nullptr;

@@ -9,8 +9,7 @@ GLuint count(const std::vector<GLuint>& names) { return static_cast<GLuint>(name
 
 Timeline::Timeline(const Drivers& drivers) : drivers_(drivers), semaphore_(drivers.vulkan.create_timeline()) {
   OsHandle handle = drivers.vulkan.export_timeline(semaphore_.get());
-  CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC description{};
-  description.type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD;
+  CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC description{.type = CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD};
   description.handle.fd = handle.get();
   CUexternalSemaphore imported = nullptr;
   drivers.cuda.call("import a Vulkan semaphore", &Driver::cuImportExternalSemaphore, &imported, &description);

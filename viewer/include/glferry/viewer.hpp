@@ -5,6 +5,7 @@
 #include <glferry/channel_end.hpp>
 #include <glferry/context.hpp>
 #include <glferry/convert.hpp>
+#include <glferry/error.hpp>
 #include <memory>
 #include <string>
 #include <vector>

@@ -1,0 +1,175 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <glferry/glferry.hpp>
+#include <iostream>
+
+#include "failing_drivers.hpp"
+#include "support/gl_work.hpp"
+#include "support/route.hpp"
+
+namespace glferry::test {
+namespace {
+
+constexpr int side = 300;  // Large enough for the staged transport's pinned mappings.
+constexpr std::size_t word_count = std::size_t{side} * side;
+constexpr TextureSpec image{side, side, Format::r32ui};
+constexpr std::chrono::seconds patience(5);
+
+std::ptrdiff_t open_files() { return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}); }
+
+/// One of everything. Each step moves new numbers both ways, and checks them if nothing throws.
+class Workshop {
+ public:
+  explicit Workshop(Context& ferry)
+      : ferry_(ferry),
+        buffer_(ferry, word_count),
+        texture_(ferry, image),
+        wrapped_(Buffer<Word>::wrap(ferry, engine_.name)),
+        to_gl_(channel_to_gl(ferry, {.slots = 2}, BufferSpec<Word>{word_count})),
+        to_cuda_(channel_to_cuda(ferry, {.slots = 2}, image)) {}
+
+  void use_everything() {
+    through_scopes(buffer_, {});
+    through_scopes(wrapped_, whole_device);
+    through_a_texture();
+    through_channels();
+  }
+
+ private:
+  static Words fresh_words() {
+    static Word seed = 0;
+    return pattern_words(word_count, ++seed);
+  }
+
+  void through_scopes(Buffer<Word>& buffer, Stream stream) {
+    const Words from_gl = fresh_words();
+    const Words from_compute = fresh_words();
+    Words seen(word_count);
+    buffer.upload(from_gl);
+    Scope scope = ferry_.begin_cuda(stream, read_write(buffer));
+    from_buffer({scope, buffer}, ArrayView::host(seen, {word_count}));
+    to_buffer(ArrayView::host(from_compute, {word_count}), {scope, buffer});
+    scope.end();
+    EXPECT_TRUE(seen == from_gl);
+    EXPECT_TRUE(buffer.download() == from_compute);
+  }
+
+  void through_a_texture() {
+    const Words words = fresh_words();
+    to_texture(ArrayView::host(words, {side, side}), texture_);
+    EXPECT_TRUE(texture_.download<Word>() == words);
+  }
+
+  void through_channels() {
+    while (to_gl_.receiver.try_receive() || to_cuda_.receiver.try_receive()) {
+    }
+    const Words words = fresh_words();
+    Words seen(word_count);
+    EXPECT_TRUE(to_gl_.sender.send_for(patience, {}, [&](OutgoingCudaFrame& frame) { frame.copy_from(words); }));
+    EXPECT_TRUE(to_gl_.receiver.receive_for(patience, [&](const IncomingGlFrame& frame) {
+      glGetNamedBufferSubData(frame.gl_name(), 0, word_count * sizeof(Word), seen.data());
+    }));
+    EXPECT_TRUE(seen == words);
+
+    EXPECT_TRUE(to_cuda_.sender.send_for(patience, [&](OutgoingGlFrame& frame) { frame.copy_from(texture_); }));
+    EXPECT_TRUE(to_cuda_.receiver.receive_for(
+        patience, {}, [&](const IncomingCudaFrame& frame) { to_array(frame, ArrayView::host(seen, {side, side})); }));
+    EXPECT_TRUE(seen == texture_.download<Word>());
+  }
+
+  Context& ferry_;
+  EngineBuffer engine_{Words(word_count)};
+  Buffer<Word> buffer_;
+  Texture texture_;
+  Buffer<Word> wrapped_;
+  Channel<CudaSender, GlReceiver> to_gl_;
+  Channel<GlSender, CudaReceiver> to_cuda_;
+};
+
+/// Repeats `action` until each driver call in it has failed once. It must then give the right result
+/// or a whole error, and `check` must pass.
+void fail_each_call(const std::function<void()>& action, const std::function<void()>& check) {
+  forget_failures();
+  for (int failures = 0;; ++failures) {
+    const int faults_before = testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count();
+    std::string message;
+    const std::string call = with_next_failure([&] {
+      try {
+        action();
+      } catch (const Error& error) {
+        message = error.what();
+      }
+    });
+    SCOPED_TRACE("after " + call + " failed: " + message);
+    if (testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count() != faults_before)
+      ADD_FAILURE() << "the result was wrong";
+    if (call.empty()) {
+      EXPECT_EQ(message, "");
+      EXPECT_GT(failures, 0);
+      std::cout << failures << " calls failed in turn\n";
+      return;
+    }
+    EXPECT_THAT(message,
+                testing::MatchesRegex(
+                    "(glferry: [^\n]+\n  at [^\n]+failing_call_test.cpp:[0-9]+, in [^\n]+\n  [^\n]+\n  [^\n]+)?"));
+    EXPECT_NO_THROW(check());
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
+  }
+}
+
+class FailingCall : public testing::TestWithParam<Route> {
+ protected:
+  void SetUp() override {
+    if (GetParam().device == DeviceChoice::cuda) require_gpu();
+    if (IsSkipped() || HasFatalFailure()) return;
+    gl_ = GlContext::create();
+    // It keeps the drivers running, with the files that they open once.
+    keeper_.emplace(GetParam().options());
+    Workshop(*keeper_).use_everything();
+    keeper_->release_memory();
+    objects_before_ = held_objects();
+    files_before_ = open_files();
+  }
+
+  void TearDown() override {
+    if (keeper_) expect_no_leak();
+  }
+
+  void expect_no_leak() const {
+    EXPECT_EQ(held_objects(), objects_before_);
+    EXPECT_LE(open_files(), files_before_);
+  }
+
+ private:
+  std::unique_ptr<GlContext> gl_;
+  std::optional<Context> keeper_;
+  std::map<std::string, int> objects_before_;
+  std::ptrdiff_t files_before_ = 0;
+};
+
+TEST_P(FailingCall, WhileAContextStarts) {
+  fail_each_call([] { Context{GetParam().options()}; }, [this] { expect_no_leak(); });
+}
+
+TEST_P(FailingCall, WhileObjectsAreMadeAndFirstUsed) {
+  Context ferry(GetParam().options());
+  Workshop bystander(ferry);
+  fail_each_call([&] { Workshop(ferry).use_everything(); },
+                 [&] {
+                   bystander.use_everything();
+                   ferry.release_memory();
+                 });
+}
+
+TEST_P(FailingCall, WhileObjectsAreUsed) {
+  Context ferry(GetParam().options());
+  Workshop workshop(ferry);
+  fail_each_call([&] { workshop.use_everything(); }, [&] { workshop.use_everything(); });
+}
+
+INSTANTIATE_ROUTE(cpu_staged, FailingCall, DeviceChoice::cpu, Transport::staged);
+INSTANTIATE_CUDA_ROUTES(FailingCall);
+
+}  // namespace
+}  // namespace glferry::test

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+// Stands between the library and the real CUDA, GL and Vulkan, by wrapping its `dlsym`.
+namespace glferry::test {
+
+/// Runs `action`. The first call on this thread that can fail, and has not yet failed with that error
+/// from that place in the library, fails without reaching the driver. Returns its name, or nothing.
+[[nodiscard]] std::string with_next_failure(const std::function<void()>& action);
+/// Lets every call fail again.
+void forget_failures();
+
+/// How many of the drivers' objects the library holds, by the function that would release each.
+[[nodiscard]] std::map<std::string, int> held_objects();
+
+}  // namespace glferry::test
