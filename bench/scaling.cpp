@@ -27,8 +27,8 @@ double microseconds_for(const std::function<void()>& action) {
 }
 
 void time_sizes(Context& ferry, std::vector<Word>& host) {
-  fmt::print("  {:>12}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}\n", "bytes", "create", "overwrite", "read_write",
-             "wrapped", "frame", "upload", "to_buffer");
+  fmt::print("  {:>12}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}{:>11}\n", "bytes", "create", "overwrite", "read_write",
+             "wrapped", "frame", "upload", "download", "to_buffer");
   for (const std::size_t bytes : sizes) {
     const std::size_t count = bytes / sizeof(Word);
     const auto column = [](const std::function<void()>& action) { fmt::print("{:>11.1f}", microseconds_for(action)); };
@@ -51,6 +51,7 @@ void time_sizes(Context& ferry, std::vector<Word>& host) {
       });
     }
     column([&] { buffer.upload(Span<const Word>(host.data(), count)); });
+    column([&] { buffer.download(Span<Word>(host.data(), count)); });
     const auto on_device = ferry.device() == Device::cuda ? device_array<Word>(count) : nullptr;
     column([&] { to_buffer(ArrayView::device(on_device ? on_device.get() : host.data(), {count}), buffer); });
     fmt::print("\n");

@@ -44,6 +44,7 @@ add_library(glferry_internals STATIC
   platform/egl.cpp
   platform/format_table.cpp
   platform/gl.cpp
+  platform/gl_bounce.cpp
   platform/gl_framebuffer.cpp
   platform/gl_image_copy.cpp
   platform/gl_inspect.cpp

@@ -8,7 +8,7 @@
 // clang-format off
 #define GLFERRY_GL_FUNCTIONS(X) \
   X(BindBuffer) X(BindFramebuffer) X(BindTexture) X(BindTextureUnit) X(BlitNamedFramebuffer) \
-  X(CheckNamedFramebufferStatus) X(ClearNamedBufferData) X(ClearTexImage) X(ClearTexSubImage) \
+  X(CheckNamedFramebufferStatus) X(ClearNamedBufferSubData) X(ClearTexImage) X(ClearTexSubImage) \
   X(ClientWaitSync) X(CopyImageSubData) X(CopyNamedBufferSubData) X(CreateBuffers) X(CreateFramebuffers) \
   X(CreateMemoryObjectsEXT) X(CreateSemaphoresNV) X(CreateTextures) X(DeleteBuffers) X(DeleteFramebuffers) \
   X(DeleteMemoryObjectsEXT) X(DeleteSemaphoresEXT) X(DeleteSync) X(DeleteTextures) X(Disable) X(Disablei) \

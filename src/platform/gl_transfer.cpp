@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "platform/format_table.hpp"
+#include "platform/gl_bounce.hpp"
 #include "platform/gl_storage.hpp"
 #include "support/failure.hpp"
 #include "support/layout.hpp"
@@ -95,43 +96,24 @@ bool takes_host_data(const Gl& gl, GLuint buffer) {
          (buffer_parameter(gl, buffer, GL_BUFFER_STORAGE_FLAGS) & GL_DYNAMIC_STORAGE_BIT) != 0;
 }
 
-/// A new buffer for each part, so that no earlier command can be using it.
-template <class Copy>
-void through_bounce_buffers(Gl& gl, GLsizeiptr size, const Copy& copy) {
-  constexpr GLsizeiptr largest_part = GLsizeiptr{16} << 20U;
-  for (GLintptr done = 0; done < size; done += largest_part) {
-    const GLsizeiptr part = std::min(largest_part, size - done);
-    copy(create_buffer(gl, static_cast<std::size_t>(part), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT).get(), done,
-         part);
-  }
-}
-
 }  // namespace
 
-// NVIDIA's glBufferSubData overtakes clears and compute shaders that are still queued. A copy between
-// buffers keeps its place.
+// NVIDIA's glBufferSubData overtakes clears and compute shaders that are still queued.
 void upload_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, const void* source) {
   if (!gl.facts().is_nvidia() && takes_host_data(gl, buffer)) {
     gl.NamedBufferSubData(buffer, offset, size, source);
-    return;
+  } else {
+    bounce_to_buffer(gl, buffer, offset, size, source);
   }
-  through_bounce_buffers(gl, size, [&](GLuint bounce, GLintptr done, GLsizeiptr part) {
-    gl.NamedBufferSubData(bounce, 0, part, static_cast<const std::byte*>(source) + done);
-    gl.CopyNamedBufferSubData(bounce, buffer, 0, offset + done, part);
-  });
 }
 
 // NVIDIA's glGetBufferSubData would keep a host copy of the whole buffer from then on.
 void download_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, void* target) {
-  if (!gl.facts().is_nvidia()) {
+  if (gl.facts().is_nvidia()) {
+    bounce_from_buffer(gl, buffer, offset, size, target);
+  } else {
     gl.GetNamedBufferSubData(buffer, offset, size, target);
-    return;
   }
-  through_bounce_buffers(gl, size, [&](GLuint bounce, GLintptr done, GLsizeiptr part) {
-    gl.CopyNamedBufferSubData(buffer, bounce, offset + done, 0, part);
-    GlFence(gl).wait();
-    gl.GetNamedBufferSubData(bounce, 0, part, static_cast<std::byte*>(target) + done);
-  });
 }
 
 void upload_level(const Gl& gl, GLuint texture, const TextureSpec& spec, int level, Pixels source) {
@@ -185,11 +167,15 @@ void fill_object(const Gl& gl, GLuint name, const ObjectSpec& spec, std::byte va
   if (spec.is_texture) {
     const auto [format, type] = pixel_type(spec.texture.format);
     for (int level = 0; level < spec.texture.levels; ++level) gl.ClearTexImage(name, level, format, type, pattern);
-  } else if (const std::size_t bytes = total_bytes(spec); bytes % texel.size() != 0) {
-    gl.ClearNamedBufferData(name, GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, pattern);
-  } else if (bytes != 0) {
-    gl.ClearNamedBufferData(name, GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT, pattern);
+    return;
   }
+  // Wide texels clear several times faster, which pays for a second call in a large buffer.
+  const auto bytes = static_cast<GLsizeiptr>(total_bytes(spec));
+  const GLsizeiptr odd = bytes % std::ssize(texel);
+  const GLsizeiptr wide = odd == 0 || bytes > (GLsizeiptr{1} << 20U) ? bytes - odd : 0;
+  if (wide != 0) gl.ClearNamedBufferSubData(name, GL_RGBA32UI, 0, wide, GL_RGBA_INTEGER, GL_UNSIGNED_INT, pattern);
+  if (odd != 0)
+    gl.ClearNamedBufferSubData(name, GL_R8UI, wide, bytes - wide, GL_RED_INTEGER, GL_UNSIGNED_BYTE, pattern);
 }
 
 void await_shader_stores(const Gl& gl) {

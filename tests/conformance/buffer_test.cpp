@@ -9,6 +9,17 @@
 namespace glferry::test {
 namespace {
 
+TEST_P(Conformance, ALargeBufferOfOddSizeStartsAsZerosAndMovesInParts) {
+  constexpr std::size_t words = 3'333'333;
+  Buffer<Word> buffer(ferry(), words + 2);
+  EXPECT_TRUE(buffer.download() == Words(words + 2));
+  Words expected = pattern_words(words, 5);
+  buffer.upload(expected, 1);
+  expected.insert(expected.begin(), 0);
+  expected.push_back(0);
+  EXPECT_TRUE(buffer.download() == expected);
+}
+
 TEST_P(Conformance, BuffersCrossBothWaysAtRandomSizes) {
   Random random(1);
   for (Word seed = 0; seed < 40; ++seed) {

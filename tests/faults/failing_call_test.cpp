@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -133,8 +134,13 @@ class FailingCall : public testing::TestWithParam<Route> {
   }
 
   void TearDown() override {
-    if (keeper_) expect_no_leak();
+    if (!keeper_) return;
+    set_cuda_context(nullptr);
+    expect_no_leak();
   }
+
+  /// Nothing can be released in a CUDA context that cannot be made current, so that call must not fail then.
+  void keep_cuda_context_current() const { set_cuda_context(keeper_->cuda_context()); }
 
   void expect_no_leak() const {
     EXPECT_EQ(held_objects(), objects_before_);
@@ -142,6 +148,11 @@ class FailingCall : public testing::TestWithParam<Route> {
   }
 
  private:
+  static void set_cuda_context(CUctx_st* context) {
+    if (GetParam().device == DeviceChoice::cuda)
+      reinterpret_cast<int (*)(CUctx_st*)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxSetCurrent"))(context);
+  }
+
   std::unique_ptr<GlContext> gl_;
   std::optional<Context> keeper_;
   std::map<std::string, int> objects_before_;
@@ -149,10 +160,12 @@ class FailingCall : public testing::TestWithParam<Route> {
 };
 
 TEST_P(FailingCall, WhileAContextStarts) {
+  keep_cuda_context_current();
   fail_each_call([] { Context{GetParam().options()}; }, [this] { expect_no_leak(); });
 }
 
 TEST_P(FailingCall, WhileObjectsAreMadeAndFirstUsed) {
+  keep_cuda_context_current();
   Context ferry(GetParam().options());
   Workshop bystander(ferry);
   fail_each_call([&] { Workshop(ferry).use_everything(); },

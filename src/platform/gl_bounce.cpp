@@ -1,0 +1,83 @@
+#include "platform/gl_bounce.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "platform/gl_storage.hpp"
+#include "support/failure.hpp"
+
+namespace glferry::detail {
+namespace {
+
+/// Making a buffer costs more than filling it, so larger data goes in parts, through two by turns.
+constexpr GLsizeiptr part_size = GLsizeiptr{4} << 20U;
+
+/// It is new, so no earlier command can be using it.
+GlObject whole_bounce(Gl& gl, GLsizeiptr size) {
+  return create_buffer(gl, static_cast<std::size_t>(size), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT);
+}
+
+struct PartBounce {
+  static constexpr GLbitfield lasting_map =
+      GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+
+  explicit PartBounce(Gl& gl)
+      : buffer(create_buffer(gl, part_size, lasting_map | GL_CLIENT_STORAGE_BIT)),
+        host(gl.MapNamedBufferRange(buffer.get(), 0, part_size, lasting_map)) {
+    if (host != nullptr) return;
+    gl.forget_out_of_memory();
+    throw host_memory_full();
+  }
+
+  GlObject buffer;
+  void* host;
+  GlFence copied;
+};
+
+}  // namespace
+
+void bounce_to_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, const void* source) {
+  if (size == 0) return;
+  if (size <= 2 * part_size) {
+    const GlObject bounce = whole_bounce(gl, size);
+    gl.NamedBufferSubData(bounce.get(), 0, size, source);
+    gl.CopyNamedBufferSubData(bounce.get(), buffer, 0, offset, size);
+    return;
+  }
+  std::array bounces{PartBounce(gl), PartBounce(gl)};
+  for (GLintptr done = 0; done < size; done += part_size) {
+    PartBounce& bounce = bounces.at(done / part_size % 2);
+    const GLsizeiptr part = std::min(part_size, size - done);
+    bounce.copied.wait();
+    std::memcpy(bounce.host, static_cast<const std::byte*>(source) + done, part);
+    gl.CopyNamedBufferSubData(bounce.buffer.get(), buffer, 0, offset + done, part);
+    bounce.copied = GlFence(gl);
+  }
+}
+
+void bounce_from_buffer(Gl& gl, GLuint buffer, GLintptr offset, GLsizeiptr size, void* target) {
+  if (size == 0) return;
+  if (size <= 2 * part_size) {
+    const GlObject bounce = whole_bounce(gl, size);
+    gl.CopyNamedBufferSubData(buffer, bounce.get(), offset, 0, size);
+    GlFence(gl).wait();
+    gl.GetNamedBufferSubData(bounce.get(), 0, size, target);
+    return;
+  }
+  std::array bounces{PartBounce(gl), PartBounce(gl)};
+  const auto start = [&](GLintptr from) {
+    PartBounce& bounce = bounces.at(from / part_size % 2);
+    gl.CopyNamedBufferSubData(buffer, bounce.buffer.get(), offset + from, 0, std::min(part_size, size - from));
+    bounce.copied = GlFence(gl);
+  };
+  start(0);
+  for (GLintptr done = 0; done < size; done += part_size) {
+    if (done + part_size < size) start(done + part_size);
+    const PartBounce& bounce = bounces.at(done / part_size % 2);
+    bounce.copied.wait();
+    std::memcpy(static_cast<std::byte*>(target) + done, bounce.host, std::min(part_size, size - done));
+  }
+}
+
+}  // namespace glferry::detail
