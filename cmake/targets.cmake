@@ -23,6 +23,13 @@ function(glferry_configure_library target)
     LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endfunction()
 
+# Installs NAME.pc, which stays right when the prefix is moved.
+function(glferry_pkg_config name libraries)
+  file(RELATIVE_PATH library_to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/package.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
 # TARGET then holds the bytes of FILE, from SYMBOL to SYMBOL_end.
 function(glferry_embed target symbol file)
   set(embedder ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.cpp)

@@ -40,3 +40,4 @@ target_link_libraries(glferry_viewer PUBLIC glferry::glferry PRIVATE glferry_gl_
 
 install(TARGETS glferry_viewer EXPORT glferry)
 install(DIRECTORY include/glferry TYPE INCLUDE)
+glferry_pkg_config(glferry-viewer "-lglferry_viewer -lglferry")

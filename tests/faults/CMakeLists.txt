@@ -1,7 +1,7 @@
 # It links the library's archive, so that the linker can wrap the library's own dlsym.
 add_executable(glferry-fault-tests failing_call_test.cpp failing_drivers.cpp)
 glferry_configure(glferry-fault-tests)
-target_compile_options(glferry-fault-tests PRIVATE -O1 -Wno-conversion)
+target_compile_options(glferry-fault-tests PRIVATE ${test_options})
 target_link_libraries(glferry-fault-tests PRIVATE glferry_test_routes glferry_internals glferry_test_gl)
 target_link_options(glferry-fault-tests PRIVATE LINKER:--wrap=dlsym)
 gtest_discover_tests(glferry-fault-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
