@@ -75,7 +75,16 @@ Surface::Surface(const ViewerOptions& options, CUctx_st* cuda_context, Input& in
 
 Surface::~Surface() {
   make_current();
-  current = nullptr;
+  if (uses_window_gl_) {
+    current = nullptr;
+    return;
+  }
+  // A `Compute` can keep the headless context, and then destroy it on another thread.
+  try {
+    ferry_->release_memory();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): after a fault there is nothing to wait for
+  }
+  release_current();
 }
 
 bool Surface::open_window(const ViewerOptions& options, bool with_gl) {

@@ -33,6 +33,8 @@ class Surface {
   [[nodiscard]] DrawEvent size() const;
 
   void make_current();
+  /// Of whichever surface is current.
+  static void release_current();
   /// Runs `action` with this context current, and then the one that was.
   void with_current(const std::function<void()>& action);
   void poll_events() const { glfw_->PollEvents(); }
@@ -42,7 +44,6 @@ class Surface {
  private:
   bool open_window(const ViewerOptions& options, bool with_gl);
   void attend_to_window(Input& input);
-  static void release_current();
 
   const Glfw* glfw_ = nullptr;
   bool has_window_;

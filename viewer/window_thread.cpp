@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "surface.hpp"
+
 namespace glferry::viewer_detail {
 
 WindowThread& WindowThread::get() {
@@ -65,6 +67,8 @@ void WindowThread::run() {
     lock.lock();
   }
   lock.unlock();
+  // NVIDIA's exit handler can crash on a context that is current on another thread.
+  Surface::release_current();
   stop_.set_value();
   // Ending the thread would run the GL driver's clean-up for it, while that driver is exiting.
   for (;;) std::this_thread::sleep_for(std::chrono::hours(1));

@@ -161,6 +161,9 @@ TEST(Viewer, BadInputIsNamedAndTheLastPictureStays) {
   static std::optional<Viewer> viewer;
   viewer.emplace(ViewerOptions{.device = DeviceChoice::any});
   viewer->show_image("", quadrants(), hwc);
+  const std::vector<float> field(64, 1);
+  viewer->show_image("field", ArrayView::host(field, {8, 8}));
+  std::ignore = viewer->picture();
   std::exit(0);
 }
 
