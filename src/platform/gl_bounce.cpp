@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "platform/gl_storage.hpp"
-#include "support/failure.hpp"
 
 namespace glferry::detail {
 namespace {
@@ -18,20 +17,9 @@ GlObject whole_bounce(Gl& gl, GLsizeiptr size) {
   return create_buffer(gl, static_cast<std::size_t>(size), GL_DYNAMIC_STORAGE_BIT | GL_CLIENT_STORAGE_BIT);
 }
 
-struct PartBounce {
-  static constexpr GLbitfield lasting_map =
-      GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+struct PartBounce : HostBuffer {
+  explicit PartBounce(Gl& gl) : HostBuffer(create_host_buffer(gl, part_size)) {}
 
-  explicit PartBounce(Gl& gl)
-      : buffer(create_buffer(gl, part_size, lasting_map | GL_CLIENT_STORAGE_BIT)),
-        host(gl.MapNamedBufferRange(buffer.get(), 0, part_size, lasting_map)) {
-    if (host != nullptr) return;
-    gl.forget_out_of_memory();
-    throw host_memory_full();
-  }
-
-  GlObject buffer;
-  void* host;
   GlFence copied;
 };
 

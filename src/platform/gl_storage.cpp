@@ -10,11 +10,9 @@ namespace {
 
 [[noreturn]] void refuse(const Gl& gl, std::size_t bytes) {
   gl.forget_out_of_memory();
-  throw Failure(
-      ErrorCode::out_of_memory,
+  throw memory_full(
       fmt::format("GL ({}) could not allocate {} bytes: its memory is full, or that passes its limit for one object.",
-                  gl.facts().renderer, bytes),
-      "Destroy objects that are no longer needed, or ask for less.");
+                  gl.facts().renderer, bytes));
 }
 
 }  // namespace
@@ -43,6 +41,13 @@ GlObject create_buffer(Gl& gl, std::size_t bytes, GLbitfield flags, GlMemory mem
   }
   if (buffer_parameter(gl, name, GL_BUFFER_SIZE) != size) refuse(gl, bytes);
   return buffer;
+}
+
+HostBuffer create_host_buffer(Gl& gl, std::size_t bytes) {
+  GlObject buffer = create_buffer(gl, bytes, lasting_map | GL_CLIENT_STORAGE_BIT);
+  void* address = gl.MapNamedBufferRange(buffer.get(), 0, static_cast<GLsizeiptr>(bytes), lasting_map);
+  if (address == nullptr) refuse(gl, bytes);
+  return {std::move(buffer), static_cast<std::byte*>(address)};
 }
 
 GlObject create_texture(Gl& gl, const TextureSpec& spec, GLenum internal_format, GlMemory memory) {

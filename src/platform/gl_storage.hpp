@@ -38,4 +38,15 @@ class BoundCube : Immovable {
 [[nodiscard]] GLint level_parameter(const Gl& gl, GLuint texture, int level, GLenum parameter);
 [[nodiscard]] GLint texture_parameter(const Gl& gl, GLuint texture, GLenum parameter);
 
+inline constexpr GLbitfield lasting_map =
+    GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+
+/// A buffer in host memory that stays mapped.
+struct HostBuffer {
+  GlObject buffer;
+  std::byte* host;
+};
+
+[[nodiscard]] HostBuffer create_host_buffer(Gl& gl, std::size_t bytes);
+
 }  // namespace glferry::detail

@@ -20,15 +20,11 @@ Failure unusable(std::string cause) {
   return {ErrorCode::unsupported, std::move(cause), "Update the NVIDIA driver, or set GLFERRY_TRANSPORT=registered."};
 }
 
-Failure gpu_memory_full(std::string cause) {
-  return {ErrorCode::out_of_memory, std::move(cause), "Destroy objects that are no longer needed, or ask for less."};
-}
-
 void check(VkResult result, const char* function) {
   if (result == VK_SUCCESS) return;
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY) throw host_memory_full();
   if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-    throw gpu_memory_full(fmt::format("GPU memory is full: {} failed.", function));
+    throw memory_full(fmt::format("GPU memory is full: {} failed.", function));
   if (result == VK_ERROR_TOO_MANY_OBJECTS) {
     throw Failure(ErrorCode::driver_failure, fmt::format("{} ran out of objects or file descriptors.", function),
                   "Destroy channels that are no longer needed, or raise `ulimit -n`.");
@@ -194,7 +190,7 @@ VulkanOwner<VkDeviceMemory> Vulkan::allocate(std::size_t bytes, std::uint32_t me
     try_allocate(std::size_t{2} << 20U, memory_type).reset();
     if (auto memory = try_allocate(bytes, memory_type)) return memory;
   }
-  throw gpu_memory_full(fmt::format("GPU memory is full: {} bytes of its {} were not to be had.", bytes, heap_bytes));
+  throw memory_full(fmt::format("GPU memory is full: {} bytes of its {} were not to be had.", bytes, heap_bytes));
 }
 
 OsHandle Vulkan::export_memory(VkDeviceMemory memory) const {

@@ -40,10 +40,11 @@ Error to_error(const Failure& failure, std::string_view subject, const Call& cal
   return {failure.code, headline, call.name, call.site, failure.cause, failure.fix};
 }
 
-Failure host_memory_full() {
-  return {ErrorCode::out_of_memory, "Host memory is full.",
-          "Destroy objects that are no longer needed, or ask for less."};
+Failure memory_full(std::string cause) {
+  return {ErrorCode::out_of_memory, std::move(cause), "Destroy objects that are no longer needed, or ask for less."};
 }
+
+Failure host_memory_full() { return memory_full("Host memory is full."); }
 
 Failure moved_from() {
   return {ErrorCode::moved_from, "It was moved from, has ended, or was never given a value.",

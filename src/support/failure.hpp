@@ -40,6 +40,7 @@ struct Call {
 
 [[nodiscard]] std::string to_string(const Site& site);
 [[nodiscard]] Error to_error(const Failure& failure, std::string_view subject, const Call& call);
+[[nodiscard]] Failure memory_full(std::string cause);
 [[nodiscard]] Failure host_memory_full();
 [[nodiscard]] Failure moved_from();
 

@@ -62,9 +62,12 @@ void Driver::check(CUresult result, const char* doing) const {
                   fmt::format("An earlier kernel faulted, and CUDA now refuses all work: {}.", describe(result)),
                   "Find that kernel with GLFERRY_DEBUG=1 or compute-sanitizer. Only a new process can use CUDA again.");
   }
-  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-    throw Failure(ErrorCode::out_of_memory, fmt::format("GPU memory is full: CUDA could not {}.", doing),
-                  "Destroy objects that are no longer needed, or ask for less.");
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    throw memory_full(fmt::format("GPU memory is full: CUDA could not {}.", doing));
+  if (result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED) {
+    throw Failure(ErrorCode::stream_capturing,
+                  fmt::format("CUDA could not {} while one is being captured into a graph.", doing),
+                  "End the capture first, or name a stream in place of whole_device.");
   }
   throw Failure(ErrorCode::driver_failure, fmt::format("CUDA could not {}: {}.", doing, describe(result)),
                 "Run `glferry doctor` to check this machine, or choose another GLFERRY_TRANSPORT.");
@@ -72,6 +75,11 @@ void Driver::check(CUresult result, const char* doing) const {
 
 bool is_fault(int result) {
   switch (result) {
+    // By number, since older toolkits lack their names.
+    case 226:  // CUDA_ERROR_CONTAINED
+    case 721:  // CUDA_ERROR_TENSOR_MEMORY_LEAK
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_LAUNCH_TIMEOUT:

@@ -115,8 +115,9 @@ class SharedBackend final : public Backend {
 
 std::unique_ptr<Backend> open_shared_backend(Gl& gl, ComputeDevice& device) {
   // Timelines and not binary semaphores, because only they can be signalled from the host after a fault.
-  for (const char* needed : {"GL_EXT_memory_object_fd", "GL_EXT_semaphore_fd", "GL_NV_timeline_semaphore",
-                             "GL_NV_draw_vulkan_image", "GL_NV_shader_buffer_load", "GL_ARB_shader_image_load_store"}) {
+  for (const char* needed :
+       {"GL_EXT_memory_object_fd", "GL_EXT_semaphore_fd", "GL_NV_timeline_semaphore", "GL_NV_draw_vulkan_image",
+        "GL_NV_shader_buffer_load", "GL_NV_gpu_shader5", "GL_ARB_shader_image_load_store"}) {
     if (!gl.facts().has(needed)) {
       throw Failure(ErrorCode::unsupported, fmt::format("The GL driver lacks {}.", needed),
                     "Update the NVIDIA driver.");

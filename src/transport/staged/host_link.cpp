@@ -15,8 +15,6 @@ namespace {
 /// Below this GL's own copy of host data costs less than a fence or a second thread does.
 constexpr std::size_t smallest_mapping = std::size_t{256} << 10U;
 
-constexpr GLbitfield lasting_map = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-
 GLsizeiptr size_of(ByteRange part) { return static_cast<GLsizeiptr>(part.size); }
 
 /// GL copies to and from ordinary host memory, and is done with it on return. It works everywhere.
@@ -110,10 +108,8 @@ class SoftwareBufferLink final : public HostLink {
 std::unique_ptr<HostLink> try_pinned_mapping(Gl& gl, ComputeDevice& device, const ObjectSpec& spec,
                                              const Borrowed& borrowed) {
   const std::size_t bytes = total_bytes(spec);
-  GlObject staging = create_buffer(gl, bytes, lasting_map | GL_CLIENT_STORAGE_BIT);
-  void* address = gl.MapNamedBufferRange(staging.get(), 0, static_cast<GLsizeiptr>(bytes), lasting_map);
-  if (address == nullptr) gl.forget_out_of_memory();
-  Allocation pinned = address != nullptr ? device.pin(static_cast<std::byte*>(address), bytes) : nullptr;
+  auto [staging, address] = create_host_buffer(gl, bytes);
+  Allocation pinned = device.pin(address, bytes);
   return pinned ? std::make_unique<PinnedMappingLink>(gl, spec, borrowed, std::move(staging), std::move(pinned))
                 : nullptr;
 }
