@@ -85,8 +85,29 @@ class Ocean : public example::Scene {
     glDisable(GL_DEPTH_TEST);
   }
 
+  void check(int number) override {
+    check_heights(number / 60.0);
+    check_impulses();
+  }
+
+ private:
+  void check_heights(double time) const {
+    const std::vector<float2> start = wind_spectrum();
+    const std::vector<float2> heights = heights_.download();
+    for (int place = 0; place < side * side; place += 33'331) {
+      double exact = 0;
+      for (int wave = 0; wave < side * side; ++wave) {
+        const auto [x, y] = wave_vector(wave);
+        const double turns = (wave % side * (place % side) + wave / side * (place / side)) / double{side};
+        const double phase = std::sqrt(9.81 * std::hypot(x, y)) * time + two_pi * turns;
+        exact += start[wave].x * std::cos(phase) - start[wave].y * std::sin(phase);
+      }
+      example::expect_near(heights[place].x, exact, 1e-3, "a height");
+    }
+  }
+
   /// An impulse at (1, 2), at ten awkward sizes, with all twenty buffers held at once.
-  void check(int /*number*/) override {
+  void check_impulses() {
     std::vector<Buffer<float2>> buffers(20);
     std::vector<Use> uses;
     for (int n = 200; n < 210; ++n) {
@@ -114,7 +135,6 @@ class Ocean : public example::Scene {
     }
   }
 
- private:
   Context& ferry_;
   Buffer<float2> start_;
   Buffer<float2> spectrum_;

@@ -5,7 +5,7 @@ find_path(GLFERRY_X11_HEADERS X11/Xlib.h REQUIRED)
 find_path(GLFERRY_STB_HEADERS stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 # The examples share these.
-add_library(glferry_gl_tools STATIC gl_tools.cpp)
+add_library(glferry_gl_tools STATIC gl_tools.cpp png.cpp)
 glferry_configure(glferry_gl_tools)
 set_target_properties(glferry_gl_tools PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(glferry_gl_tools PUBLIC . include)
@@ -14,12 +14,14 @@ target_link_libraries(glferry_gl_tools PUBLIC glferry::glferry)
 
 add_library(glferry_viewer SHARED
   board.cpp
+  events.cpp
   geometry_panel.cpp
   image_panel.cpp
   overlay.cpp
   panel.cpp
   point_splatter.cpp
   private_glfw.cpp
+  recording.cpp
   screen.cpp
   session.cpp
   show.cpp

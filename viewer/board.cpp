@@ -55,20 +55,26 @@ void Board::lay_out(const DrawEvent& size) {
 // The program's own drawing may have changed anything.
 void Board::reset_gl_state() const {
   for (const GLenum capability : {GL_BLEND, GL_CULL_FACE, GL_DEPTH_TEST, GL_SCISSOR_TEST, GL_STENCIL_TEST,
-                                  GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD})
+                                  GL_FRAMEBUFFER_SRGB, GL_RASTERIZER_DISCARD, GL_COLOR_LOGIC_OP, GL_DEPTH_CLAMP,
+                                  GL_LINE_SMOOTH, GL_POLYGON_SMOOTH, GL_POLYGON_OFFSET_FILL})
     glDisable(capability);
+  for (GLenum plane = 0; plane < 8; ++plane) glDisable(GL_CLIP_DISTANCE0 + plane);
   glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
   glDepthMask(GL_TRUE);
   glDepthFunc(GL_LESS);
   glClearDepth(1);
   glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
   glBindSamplers(0, 2, nullptr);
-  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  use_packed_host_pixels();
+  glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
+  glDepthRange(0, 1);
+  glLineWidth(1);
   glBindVertexArray(vertex_array_);
 }
 
 void Board::measure(const DrawEvent& size) {
   lay_out(size);
+  glBindSamplers(0, 2, nullptr);
   for (const auto& panel : panels_) panel->measure();
 }
 

@@ -15,7 +15,8 @@ void main() {
   tint = seen = vec3(0);
   uint first = gl_VertexID - gl_VertexID % counts.z;
   for (uint corner = 0u; corner < counts.z; ++corner) if (!is_drawn(indices[first + corner])) return;
-  tint = colour_of(indices[gl_VertexID]);
+  // A value is interpolated before it is mapped, or its colours would leave the map.
+  tint = counts.w == 1u ? vec3(colours[indices[gl_VertexID]]) : colour_of(indices[gl_VertexID]);
   seen = seen_at(indices[gl_VertexID]);
   gl_Position = clip_of(seen);
 })";
@@ -28,7 +29,7 @@ out vec4 colour;
 void main() {
   vec3 normal = normalize(cross(dFdx(seen), dFdy(seen)));
   float light = counts.z == 3u ? 0.3 + 0.75 * abs(dot(normal, normalize(vec3(0.35, 0.6, 0.7)))) : 1;
-  colour = vec4(tint * light, 1);
+  colour = vec4((counts.w == 1u ? mapped(tint.x) : tint) * light, 1);
 })";
 
 class GeometryPanel final : public Panel {
@@ -37,7 +38,7 @@ class GeometryPanel final : public Panel {
       : Panel(std::move(name), std::move(receiver), tools) {
     if (tools.splatter) return;
     const std::string prelude = Toolkit::colour_map_glsl() + geometry_glsl;
-    tools.geometry_program = create_program(prelude + vertex, fragment);
+    tools.geometry_program = create_program(prelude + vertex, Toolkit::colour_map_glsl() + fragment);
     tools.splatter = std::make_unique<PointSplatter>(prelude);
   }
 

@@ -1,14 +1,7 @@
 #include "gl_tools.hpp"
 
-#ifndef __clang_analyzer__  // stb is not ours to analyse.
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_STATIC
-#endif
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <glferry/error.hpp>
 
 namespace glferry::viewer_detail {
@@ -42,6 +35,15 @@ GLuint create_program(const std::string& vertex, const std::string& fragment) {
 
 GLuint create_compute_program(const std::string& source) { return link({{GL_COMPUTE_SHADER, &source}}); }
 
+void use_packed_host_pixels() {
+  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  for (const GLenum setting : {GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_UNPACK_SKIP_PIXELS,
+                               GL_UNPACK_SKIP_ROWS, GL_UNPACK_SWAP_BYTES})
+    glPixelStorei(setting, 0);
+}
+
 Canvas::Canvas(int width, int height, GLenum format) : width_(width), height_(height) {
   glCreateTextures(GL_TEXTURE_2D, 1, &texture_);
   glTextureStorage2D(texture_, 1, format, width, height);
@@ -61,23 +63,12 @@ Canvas::~Canvas() {
 Picture Canvas::read() const {
   const std::ptrdiff_t row = std::ptrdiff_t{3} * width_;
   Picture picture{width_, height_, std::vector<std::uint8_t>(static_cast<std::size_t>(row * height_))};
-  glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  use_packed_host_pixels();
   glGetTextureImage(texture_, 0, GL_RGB, GL_UNSIGNED_BYTE, static_cast<GLsizei>(picture.rgb.size()),
                     picture.rgb.data());
   for (auto top = picture.rgb.begin(), bottom = picture.rgb.end() - row; top < bottom; top += row, bottom -= row)
     std::swap_ranges(top, top + row, bottom);
   return picture;
-}
-
-// stb's own file writer does not notice a full disk.
-bool write_png(const Picture& picture, const std::string& file) {
-  std::ofstream out(file, std::ios::binary);
-  const auto append = [](void* stream, void* data, int size) {
-    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
-  };
-  return stbi_write_png_to_func(append, &out, picture.width, picture.height, 3, picture.rgb.data(), 0) != 0 &&
-         out.flush();
 }
 
 }  // namespace glferry::viewer_detail

@@ -20,6 +20,9 @@ void main() {
   gl_Position = vec4(uv * 2 - 1, 0, 1);
 })";
 
+/// Undoes whatever a program has set for transfers of pixels.
+void use_packed_host_pixels();
+
 /// A colour texture and a depth buffer to draw into.
 class Canvas {
  public:
@@ -39,8 +42,5 @@ class Canvas {
   GLuint depth_ = 0;
   GLuint framebuffer_ = 0;
 };
-
-/// False if the file could not be written.
-[[nodiscard]] bool write_png(const Picture& picture, const std::string& file);
 
 }  // namespace glferry::viewer_detail

@@ -8,18 +8,28 @@
 namespace glferry::viewer_detail {
 namespace {
 
-constexpr const char* fragment = R"(
+constexpr const char* image_fragment = R"(
 in vec2 uv;
 out vec4 colour;
 layout(binding = 0) uniform sampler2D image;
 layout(location = 0) uniform vec4 corner_and_span;  // in texels
 layout(location = 1) uniform bool is_field;
-layout(location = 2) uniform bool shrinks;
+layout(location = 2) uniform float texels_a_pixel;
+// Over the pixel's whole area, so that a thin line does not fall between two samples.
+vec4 mean_around(vec2 at, vec2 size) {
+  int taps = min(int(ceil(texels_a_pixel / 1.5)), 16);
+  vec4 sum = vec4(0);
+  for (int tap = 0; tap < taps * taps; ++tap) {
+    vec2 offset = (vec2(tap % taps, tap / taps) + 0.5) / taps - 0.5;
+    sum += textureLod(image, (at + offset * texels_a_pixel) / size, 0) / (taps * taps);
+  }
+  return sum;
+}
 void main() {
   vec2 size = textureSize(image, 0);
   vec2 at = corner_and_span.xy + vec2(uv.x, 1 - uv.y) * corner_and_span.zw;
   if (any(lessThan(at, vec2(0))) || any(greaterThanEqual(at, size))) discard;
-  vec4 value = shrinks ? textureLod(image, at / size, 0) : texelFetch(image, ivec2(at), 0);
+  vec4 value = texels_a_pixel > 1 ? mean_around(at, size) : texelFetch(image, ivec2(at), 0);
   float checker = ((int(gl_FragCoord.x) ^ int(gl_FragCoord.y)) & 8) != 0 ? 0.3 : 0.2;
   if (is_field) colour = vec4(mapped(value.r), 1);
   else colour = any(isnan(value)) ? vec4(1, 0, 1, 1) : vec4(mix(vec3(checker), clamp(value.rgb, 0, 1), clamp(value.a, 0, 1)), 1);
@@ -30,7 +40,7 @@ class ImagePanel final : public Panel {
   ImagePanel(Kind kind, std::string name, GlReceiver receiver, Toolkit& tools)
       : Panel(std::move(name), std::move(receiver), tools), kind_(kind) {
     if (tools.image_program == 0)
-      tools.image_program = create_program(covering_triangle, Toolkit::colour_map_glsl() + fragment);
+      tools.image_program = create_program(covering_triangle, Toolkit::colour_map_glsl() + image_fragment);
   }
 
   void drag(Point by, bool /*left_button*/) override {
@@ -90,12 +100,12 @@ class ImagePanel final : public Panel {
     tools_.use_colour_map(look);
     glUniform4f(0, corner.x, corner.y, rect.width / magnification(), rect.height / magnification());
     glUniform1i(1, kind_ == Kind::field ? 1 : 0);
-    glUniform1i(2, magnification() < 1 ? 1 : 0);
+    glUniform1f(2, 1 / magnification());
     glDrawArrays(GL_TRIANGLES, 0, 3);
 
     const auto texel = hovered();
     if (!texel) return;
-    std::string text = fmt::format("x {}  y {}: ", (*texel)[0], (*texel)[1]);
+    std::string text = fmt::format("x {}  y {}{}: ", (*texel)[0], (*texel)[1], look.is_adjusted ? ", as shown" : "");
     for (int channel = 0; channel < look.channels; ++channel) {
       const float value = statistics_.result().texel.at(channel);
       text += kind_ == Kind::bytes ? fmt::format(" {:.0f}", value * 255)

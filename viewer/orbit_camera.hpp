@@ -15,16 +15,16 @@ class OrbitCamera {
 
   static constexpr float focal_length = 2.6F;
 
-  /// Follows the data only when that has grown, shrunk or moved far, and never once the user has steered.
+  /// Follows the data only when that leaves the sphere or shrinks to half, and never once the user has steered.
   void frame(const Vector& low, const Vector& high, bool flat) {
     const Vector middle{(low[0] / 2) + (high[0] / 2), (low[1] / 2) + (high[1] / 2), (low[2] / 2) + (high[2] / 2)};
     float size = std::hypot(high[0] - middle[0], high[1] - middle[1], high[2] - middle[2]);
     if (size == 0) size = 1;
     const float moved = std::hypot(middle[0] - centre[0], middle[1] - centre[1], middle[2] - centre[2]);
-    if (framed_ && (steered_ || (moved + size < 1.4F * radius && size > 0.6F * radius))) return;
+    if (framed_ && (steered_ || (moved + size <= radius && size > 0.5F * radius))) return;
     if (!framed_ && flat) yaw_ = pitch_ = 0;
     centre = middle;
-    radius = size;
+    radius = framed_ ? 1.2F * size : size;  // Room for data that has changed to go on.
     framed_ = true;
   }
 

@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include "png.hpp"
+
 namespace glferry::viewer_detail {
 namespace {
 
@@ -16,7 +18,7 @@ Callback copy_of(const Callback& callback) {
 }  // namespace
 
 Screen::Screen(const ViewerOptions& options, CUctx_st* cuda_context, Control& control, const Site& site)
-    : control_(control), surface_(options, cuda_context, *this, site), board_(std::make_unique<Board>()) {
+    : control_(control), surface_(options, cuda_context, site), board_(std::make_unique<Board>()) {
   if (surface_.has_window()) WindowThread::get().add(this, [this] { tick(); });
 }
 
@@ -67,88 +69,85 @@ Picture Screen::capture() {
   surface_.with_current([&] {
     DrawEvent size = surface_.size();
     size = {std::max(size.width, 1), std::max(size.height, 1), size.scale};
+    // The drawing hook may be the caller.
+    GLint earlier_target = 0;
+    glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &earlier_target);
     const Canvas canvas(size.width, size.height);
     board_->measure(size);
     board_->collect();
     draw(canvas.framebuffer(), size, {});
     picture = canvas.read();
+    if (in_draw_callback_) glBindFramebuffer(GL_FRAMEBUFFER, earlier_target);
   });
   return picture;
 }
 
-void Screen::update_rates() {
-  const double seconds = std::chrono::duration<double>(Clock::now() - rates_since_).count();
-  if (seconds < 0.5) return;
-  const std::uint64_t frames = board_->frames_seen();
-  const auto sent = static_cast<double>(frames - std::min(frames, frames_then_));
-  std::string rates = fmt::format("{:.0f} shown, {:.0f} sent a second", new_pictures_ / seconds, sent / seconds);
-  dirty_ = dirty_ || rates != rates_;
-  rates_ = std::move(rates);
-  rates_since_ = Clock::now();
-  new_pictures_ = 0;
-  frames_then_ = frames;
-}
-
 // Each drawing takes the GPU from CUDA and back, so there is none unless something has changed.
 void Screen::tick() {
-  surface_.poll_events();
+  for (const Event& event : surface_.take_events())
+    guarded([&] { std::visit([this](const auto& each) { handle(each); }, event); });
   if (!control_.is_open()) {
     if (!std::exchange(hidden_, true)) surface_.hide();
     return;
   }
   guarded([this] {
     surface_.make_current();
-    if (std::exchange(wants_screenshot_, false)) save_screenshot();
     const bool has_news = board_->refresh();
-    new_pictures_ += has_news ? 1 : 0;
-    update_rates();
+    status_.count(has_news, board_->frames_seen());
+    const std::string status = status_.text(control_.is_paused());
     const DrawEvent size = surface_.size();
-    const bool resized = size.width != drawn_size_.width || size.height != drawn_size_.height;
-    if (!(has_news || dirty_ || resized || callbacks.draw) || size.width == 0 || size.height == 0) return;
+    const bool looks_different =
+        size.width != drawn_size_.width || size.height != drawn_size_.height || status != drawn_status_;
+    if (!(has_news || dirty_ || looks_different || callbacks.draw) || size.width == 0 || size.height == 0) return;
     drawn_size_ = size;
+    drawn_status_ = status;
+    dirty_ = false;
     board_->measure(size);
-    surface_.present(size,
-                     [&](GLuint framebuffer) { draw(framebuffer, size, control_.is_paused() ? "paused" : rates_); });
-    dirty_ = board_->collect();
+    surface_.present(size, [&](GLuint framebuffer) { draw(framebuffer, size, status); });
+    dirty_ = board_->collect() || dirty_;
   });
 }
 
 void Screen::save_screenshot() {
   std::string file;
-  for (int number = 1; file.empty() || std::filesystem::exists(file); ++number)
+  std::error_code unreadable;
+  for (int number = 1; file.empty() || std::filesystem::exists(file, unreadable); ++number)
     file = fmt::format("screenshot-{}.png", number);
-  rates_ = (write_png(capture(), file) ? "saved " : "could not write ") + file;
-  rates_since_ = Clock::now();
+  const Picture picture = capture();
+  try {
+    write_png(picture, file, "a screenshot");
+    status_.say("saved " + file);
+  } catch (const Error&) {
+    status_.say("could not write " + file);
+  }
 }
 
-void Screen::key(const KeyEvent& event) {
-  guarded([&] {
-    if ((callbacks.key && copy_of(callbacks.key)(event)) || !event.pressed) return;
-    dirty_ = true;
-    if (event.key == GLFW_KEY_SPACE) control_.toggle_pause();
-    if (event.key == GLFW_KEY_RIGHT) control_.single_step();
-    if (event.key == GLFW_KEY_R) board_->reset_views();
-    if (event.key == GLFW_KEY_S) wants_screenshot_ = true;
-    if (event.key == GLFW_KEY_ESCAPE) control_.close();
-  });
+void Screen::handle(const KeyEvent& event) {
+  if ((callbacks.key && copy_of(callbacks.key)(event)) || !event.pressed) return;
+  dirty_ = true;
+  if (event.key == GLFW_KEY_RIGHT) control_.single_step();
+  if (event.repeated) return;
+  if (event.key == GLFW_KEY_SPACE) control_.toggle_pause();
+  if (event.key == GLFW_KEY_R) board_->reset_views();
+  if (event.key == GLFW_KEY_S) save_screenshot();
+  if (event.key == GLFW_KEY_ESCAPE) control_.close();
 }
 
-void Screen::mouse(const MouseEvent& event) {
-  guarded([&] {
-    // A release always gets through, or a drag would never end.
-    if (callbacks.mouse && copy_of(callbacks.mouse)(event) && event.kind != MouseEvent::Kind::release) return;
-    board_->mouse(event);
-    dirty_ = true;
-  });
-}
-
-void Screen::cursor_left() {
-  if (board_) board_->forget_cursor();
+void Screen::handle(const MouseEvent& event) {
+  // A release always gets through, or a drag would never end.
+  if (callbacks.mouse && copy_of(callbacks.mouse)(event) && event.kind != MouseEvent::Kind::release) return;
+  board_->mouse(event);
   dirty_ = true;
 }
 
-void Screen::text(char32_t code_point) {
-  if (callbacks.text) guarded([&] { copy_of(callbacks.text)(code_point); });
+void Screen::handle(char32_t code_point) {
+  if (callbacks.text) copy_of(callbacks.text)(code_point);
+}
+
+void Screen::handle(Notice notice) {
+  if (notice == Notice::cursor_left) board_->forget_cursor();
+  if (notice == Notice::close_requested) control_.close();
+  dirty_ = true;
 }
 
 }  // namespace glferry::viewer_detail

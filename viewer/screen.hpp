@@ -2,8 +2,8 @@
 
 #include "board.hpp"
 #include "control.hpp"
+#include "status_line.hpp"
 #include "surface.hpp"
-#include "window_thread.hpp"
 
 namespace glferry::viewer_detail {
 
@@ -15,10 +15,12 @@ struct Callbacks {
 };
 
 /// A viewer's half on the window thread: its surface, its controls, and when to draw.
-class Screen final : Input {
+class Screen {
  public:
   Screen(const ViewerOptions& options, CUctx_st* cuda_context, Control& control, const Site& site);
-  ~Screen() override;
+  Screen(const Screen&) = delete;
+  Screen& operator=(const Screen&) = delete;
+  ~Screen();
 
   [[nodiscard]] Surface& surface() { return surface_; }
 
@@ -28,20 +30,20 @@ class Screen final : Input {
   void catch_up(const std::string& name, std::uint64_t frames);
   [[nodiscard]] Picture capture();
 
+  [[nodiscard]] bool is_in_draw_callback() const { return in_draw_callback_; }
+  void redraw() { dirty_ = true; }
+
   Callbacks callbacks;
 
  private:
   void tick();
   void draw(GLuint framebuffer, const DrawEvent& size, std::string_view status);
-  void update_rates();
   void save_screenshot();
 
-  void key(const KeyEvent& event) override;
-  void mouse(const MouseEvent& event) override;
-  void cursor_left() override;
-  void text(char32_t code_point) override;
-  void damaged() override { dirty_ = true; }
-  void close_requested() override { control_.close(); }
+  void handle(const KeyEvent& event);
+  void handle(const MouseEvent& event);
+  void handle(char32_t code_point);
+  void handle(Notice notice);
 
   /// Leaves what `action` throws to the program's own thread.
   template <class Action>
@@ -53,13 +55,9 @@ class Screen final : Input {
   bool dirty_ = true;
   bool hidden_ = false;
   bool in_draw_callback_ = false;
-  bool wants_screenshot_ = false;
   DrawEvent drawn_size_{};
-
-  std::string rates_;
-  Clock::time_point rates_since_ = Clock::now();
-  int new_pictures_ = 0;
-  std::uint64_t frames_then_ = 0;
+  StatusLine status_;
+  std::string drawn_status_;
 };
 
 }  // namespace glferry::viewer_detail

@@ -2,47 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <glferry/error.hpp>
+
+#include "png.hpp"
 
 namespace glferry::viewer_detail {
 namespace {
 
-std::filesystem::path frame_file(const std::filesystem::path& folder, int number) {
-  return folder / fmt::format("{:06}.png", number);
-}
-
-void check(const ViewerOptions& options, const Site& site) {
-  const auto refuse = [&site](const std::string& cause, const char* fix) {
-    throw Error(ErrorCode::invalid_argument, "the Viewer was given a bad argument", "Viewer", site, cause, fix);
-  };
-  constexpr int largest = 16384;
-  if (std::min(options.width, options.height) < 1 || std::max(options.width, options.height) > largest) {
-    refuse(fmt::format("Its size is {} x {}.", options.width, options.height), "Give each side 1 to 16384 pixels.");
-  }
-  if (options.record_to.empty()) return;
-  std::error_code error;
-  std::filesystem::create_directories(options.record_to, error);
-  if (error)
-    refuse(fmt::format("The folder \"{}\" cannot be made: {}.", options.record_to, error.message()),
-           "Record to another folder.");
-  if (std::filesystem::exists(frame_file(options.record_to, 0), error)) {
-    refuse(fmt::format("The folder \"{}\" holds an earlier recording.", options.record_to),
-           "Remove that, or record to another folder.");
-  }
-}
-
-/// Textures fit exactly. Buffers only grow, and with room to spare.
+/// Textures fit exactly. Buffers have room to spare, until that is most of a large one.
 bool make_room(std::vector<ObjectSpec>& objects, const std::vector<ObjectSpec>& needed) {
+  constexpr std::size_t small = std::size_t{1} << 20U;
   bool changed = false;
   for (std::size_t index = 0; index < objects.size(); ++index) {
     ObjectSpec& object = objects[index];
+    const std::size_t count = needed[index].count;
     if (object.is_texture ? object.texture.extent() == needed[index].texture.extent()
-                          : object.count >= needed[index].count)
+                          : count <= object.count && object.count <= std::max(8 * count, small))
       continue;
-    const std::size_t roomy = object.count + (object.count / 2);
+    const std::size_t roomy = count > object.count ? object.count + (object.count / 2) : 0;
     object = needed[index];
-    object.count = std::max(object.count, roomy);
+    object.count = std::max(count, std::min(roomy, most_numbers));
     changed = true;
   }
   return changed;
@@ -50,15 +29,14 @@ bool make_room(std::vector<ObjectSpec>& objects, const std::vector<ObjectSpec>& 
 
 }  // namespace
 
-void save(const Picture& picture, const std::string& file, const char* call, const Site& site) {
-  if (write_png(picture, file)) return;
-  throw Error(ErrorCode::invalid_argument, "the Viewer could not save a picture", call, site,
-              fmt::format("\"{}\" cannot be written: {}.", file, std::strerror(errno)),
-              "Check that its folder exists and has room.");
-}
-
-Session::Session(const ViewerOptions& options, const Site& site) : record_to_(options.record_to) {
-  check(options, site);
+Session::Session(const ViewerOptions& options, const Site& site) {
+  constexpr int largest = 16384;
+  if (std::min(options.width, options.height) < 1 || std::max(options.width, options.height) > largest) {
+    throw Error(ErrorCode::invalid_argument, "the Viewer was given a bad argument", "Viewer", site,
+                fmt::format("Its size is {} x {}.", options.width, options.height),
+                "Give each side 1 to 16384 pixels.");
+  }
+  if (!options.record_to.empty()) recording_ = std::make_unique<Recording>(options.record_to, site);
   CUctx_st* const cuda_context = options.device != DeviceChoice::cpu ? current_cuda_context() : nullptr;
   const bool started = WindowThread::get().call([&] {
     screen_ = std::make_unique<Screen>(options, cuda_context, control, site);
@@ -74,6 +52,8 @@ Session::Session(const ViewerOptions& options, const Site& site) : record_to_(op
 }
 
 Session::~Session() {
+  // What the callbacks refer to may be gone already.
+  on_screen([](Screen& screen) { screen.callbacks = {}; });
   try {
     close(Site::here());
   } catch (...) {  // NOLINT(bugprone-empty-catch): a program that must know of the last frame calls close()
@@ -103,21 +83,36 @@ std::map<std::string, std::shared_ptr<Session::Feed>, std::less<>> Session::all_
 
 void Session::Feed::send(const std::vector<ObjectSpec>& needed, Stream stream, const Fill& fill, const Site& site) {
   const std::scoped_lock lock(mutex);
-  if (auto resized = objects; make_room(resized, needed)) {
-    sender.resize(resized, site);
-    objects = std::move(resized);
+  std::vector<ObjectSpec> resized = objects;
+  const bool resizes = make_room(resized, needed);
+  if (resizes) sender.resize(resized, site);
+  try {
+    if (sender.send(stream, fill, site)) ++sent;
+  } catch (...) {
+    if (resizes) sender.resize(objects, site);
+    throw;
   }
-  if (!sender.send(stream, fill, site)) return;
-  ++sent;
-  unrecorded = true;
+  objects = std::move(resized);
 }
 
 void Session::show(std::string_view name, Kind kind, const std::vector<ObjectSpec>& objects, Stream stream,
                    const Fill& fill, const Site& site) {
   control.throw_failure();
   if (!control.is_open()) return;
+  if (!recording_) return send(name, kind, objects, stream, fill, site);
+
+  // A callback cannot wait its turn, since the thread that has it may be waiting for the window thread.
+  std::unique_lock turn(recording_turn_, std::defer_lock);
+  if (!WindowThread::get().is_this_thread()) turn.lock();
+  const std::string panel(name);
+  record([&](Recording& recording) { return recording.before_showing(panel); }, site);
+  send(name, kind, objects, stream, fill, site);
+  record([&](Recording& recording) { return recording.after_showing(panel); }, site);
+}
+
+void Session::send(std::string_view name, Kind kind, const std::vector<ObjectSpec>& objects, Stream stream,
+                   const Fill& fill, const Site& site) {
   auto feed = find_feed(name);
-  if (feed && feed->unrecorded && !record_to_.empty()) record(site);
   if (feed && feed->kind == kind) return feed->send(objects, stream, fill, site);
 
   // The panel comes only after its first frame, so that a refused array leaves the window as it was.
@@ -145,27 +140,25 @@ Picture Session::picture() {
   return picture;
 }
 
-void Session::record(const Site& site) {
+void Session::record(const std::function<Recording::File(Recording&)>& step, const Site& site) {
   Picture frame;
-  std::string file;
-  on_screen([&](Screen& /*screen*/) {
-    if (std::ranges::count_if(all_feeds(),
-                              [](const auto& entry) { return entry.second->unrecorded.exchange(false); }) == 0)
-      return;
-    frame = picture();
-    file = frame_file(record_to_, recorded_++);
+  Recording::File file;
+  on_screen([&](const Screen& screen) {
+    // What the drawing hook shows is part of a frame, and ends none.
+    if (!screen.is_in_draw_callback()) file = step(*recording_);
+    if (file) frame = picture();
   });
-  if (!file.empty()) save(frame, file, "the recording", site);
+  if (file) write_png(frame, *file, "the recording", site);
 }
 
 void Session::close(const Site& site) {
   control.close();
-  if (!record_to_.empty()) record(site);
+  if (recording_) record(&Recording::unwritten, site);
 }
 
 bool Session::wants_frame() {
   const Clock::time_point now = Clock::now();
-  if (now < next_wanted_.load() && record_to_.empty() && !control.is_paused()) return false;
+  if (now < next_wanted_.load() && !recording_ && !control.is_paused()) return false;
   next_wanted_ = now + WindowThread::get().refresh_period();
   return true;
 }

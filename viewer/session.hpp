@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 
+#include "recording.hpp"
 #include "screen.hpp"
 
 namespace glferry::viewer_detail {
@@ -43,22 +43,22 @@ class Session {
     CudaSender sender;
     std::vector<ObjectSpec> objects;
     std::atomic<std::uint64_t> sent{0};
-    std::atomic<bool> unrecorded{false};
   };
 
   [[nodiscard]] std::shared_ptr<Feed> find_feed(std::string_view name);
 
   [[nodiscard]] std::map<std::string, std::shared_ptr<Feed>, std::less<>> all_feeds();
-  void record(const Site& site);
+  void send(std::string_view name, Kind kind, const std::vector<ObjectSpec>& objects, Stream stream, const Fill& fill,
+            const Site& site);
+  /// Takes a step on the window thread, and writes the picture if it asks.
+  void record(const std::function<Recording::File(Recording&)>& step, const Site& site);
 
-  std::filesystem::path record_to_;
-  int recorded_ = 0;
+  std::unique_ptr<Recording> recording_;
+  std::mutex recording_turn_;
   std::atomic<Clock::time_point> next_wanted_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Feed>, std::less<>> feeds_;
   std::unique_ptr<Screen> screen_;
 };
-
-void save(const Picture& picture, const std::string& file, const char* call, const Site& site);
 
 }  // namespace glferry::viewer_detail

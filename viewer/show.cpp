@@ -33,11 +33,12 @@ struct Request {
   [[nodiscard]] int columns(const ArrayView& array, const char* what, int least, int most) const {
     const std::size_t rank = array.shape.size();
     const std::int64_t count = rank == 2 ? array.shape[1] : 1;
-    if (rank >= 1 && rank <= 2 && count >= least && count <= most && array.shape[0] >= 0 && array.shape[0] < (1 << 29))
+    if (rank >= 1 && rank <= 2 && count >= least && count <= most && array.shape[0] >= 0 &&
+        static_cast<std::size_t>(array.shape[0]) <= most_numbers / 4)
       return static_cast<int>(count);
     refuse(fmt::format("The {} have {} axes{}.", what, rank,
                        rank == 2 ? fmt::format(", and are {} x {}", array.shape[0], count) : ""),
-           fmt::format("Give under 500 million rows of {} to {} numbers.", least, most).c_str());
+           fmt::format("Give up to 125 million rows of {} to {} numbers.", least, most).c_str());
   }
 };
 
@@ -61,9 +62,15 @@ void show_geometry(Session& session, const Request& request, const ArrayView& po
   request.check(style.range);
   if (std::isnan(style.point_size) || style.point_size < 1 || style.point_size > 64)
     request.refuse(fmt::format("The point size is {}.", style.point_size), "Give 1 to 64 pixels.");
-  Look look{
-      style.range, style.colour_map, 0,           std::min(request.columns(positions, "positions", 2, 4), 3), corners,
-      1,           style.point_size, style.colour};
+  Look look{style.range,
+            style.colour_map,
+            0,
+            false,
+            std::min(request.columns(positions, "positions", 2, 4), 3),
+            corners,
+            1,
+            style.point_size,
+            style.colour};
   const auto rows = [](const ArrayView& array) { return static_cast<std::size_t>(array.shape[0]); };
   if (style.colours) {
     look.channels = request.columns(*style.colours, "colours", 1, 4);
@@ -106,13 +113,16 @@ void Viewer::show_image(std::string_view name, const ArrayView& image, const Ima
   if (shape.extent.depth != 1)
     request.refuse(fmt::format("The array is a stack of {} images.", shape.extent.depth),
                    "Crop its first axis to one.");
-  const Look look{style.range.value_or(auto_range), style.colour_map, shape.channels};
+  Look look{style.range.value_or(auto_range), style.colour_map, shape.channels};
   request.check(look.range);
 
   ToTexture options{.layout = style.layout, .bgr = style.bgr};
   Kind kind = Kind::field;
   if (shape.channels > 1) {
     kind = image.type == DataType::u8 ? Kind::bytes : Kind::colour;
+    const bool is_rescaled = image.type != DataType::u8 && image.type < DataType::u32;
+    look.is_adjusted =
+        is_rescaled || style.range || style.exposure != 0 || style.tone_map != ToneMap::none || style.encode_srgb;
     options = {.layout = style.layout,
                .bgr = style.bgr,
                .range = style.range,

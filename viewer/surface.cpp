@@ -1,6 +1,7 @@
 #include "surface.hpp"
 
 #include <glferry/error.hpp>
+#include <set>
 #include <utility>
 
 #include "window_thread.hpp"
@@ -11,45 +12,16 @@ namespace {
 
 Surface* current = nullptr;
 
-Input& input_of(GLFWwindow* window) { return *static_cast<Input*>(Glfw::get()->GetWindowUserPointer(window)); }
-
-/// GLFW counts the cursor in window units, which on some platforms are not pixels.
-void report_mouse(GLFWwindow* window, MouseEvent event) {
-  int width = 0;
-  int pixels = 0;
-  Glfw::get()->GetWindowSize(window, &width, nullptr);
-  Glfw::get()->GetFramebufferSize(window, &pixels, nullptr);
-  if (event.kind != MouseEvent::Kind::move) Glfw::get()->GetCursorPos(window, &event.x, &event.y);
-  const double scale = width > 0 ? static_cast<double>(pixels) / width : 1;
-  event.x *= scale;
-  event.y *= scale;
-  input_of(window).mouse(event);
-}
-
-void listen(const Glfw& glfw, GLFWwindow* window) {
-  using enum MouseEvent::Kind;
-  glfw.SetKeyCallback(window, [](GLFWwindow* from, int key, int /*scancode*/, int action, int modifiers) {
-    input_of(from).key({key, action != GLFW_RELEASE, modifiers});
-  });
-  glfw.SetCharCallback(window, [](GLFWwindow* from, unsigned code_point) { input_of(from).text(code_point); });
-  glfw.SetCursorPosCallback(window, [](GLFWwindow* from, double x, double y) { report_mouse(from, {move, x, y}); });
-  glfw.SetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int /*modifiers*/) {
-    report_mouse(from, {action == GLFW_PRESS ? press : release, 0, 0, button});
-  });
-  glfw.SetScrollCallback(
-      window, [](GLFWwindow* from, double /*across*/, double along) { report_mouse(from, {scroll, 0, 0, 0, along}); });
-  glfw.SetCursorEnterCallback(window, [](GLFWwindow* from, int entered) {
-    if (entered == GLFW_FALSE) input_of(from).cursor_left();
-  });
-  glfw.SetWindowRefreshCallback(window, [](GLFWwindow* from) { input_of(from).damaged(); });
-  glfw.SetWindowCloseCallback(window, [](GLFWwindow* from) { input_of(from).close_requested(); });
+std::set<Surface*>& live_surfaces() {
+  static auto* const surfaces = new std::set<Surface*>;  // Never freed: the window thread outlives statics.
+  return *surfaces;
 }
 
 }  // namespace
 
 // NVIDIA's driver lets a process have GLX contexts current, or EGL ones, and never both at once. So
 // either must serve: GLX through a hidden window, and EGL by copying its pictures into a window.
-Surface::Surface(const ViewerOptions& options, CUctx_st* cuda_context, Input& input, const Site& site)
+Surface::Surface(const ViewerOptions& options, CUctx_st* cuda_context, const Site& site)
     : has_window_(!options.off_screen && Glfw::get() != nullptr), off_screen_size_{options.width, options.height, 1} {
   const bool prefers_window_gl = current != nullptr ? current->uses_window_gl_ : has_window_;
   release_current();
@@ -68,12 +40,14 @@ Surface::Surface(const ViewerOptions& options, CUctx_st* cuda_context, Input& in
                 "The display has no GL 4.5, and is not X11.",
                 "Run `glferry doctor` to see why, or set `off_screen` and save pictures.");
   }
-  if (has_window_) attend_to_window(input);
+  if (has_window_) attend_to_window();
   load_gl_functions();
+  live_surfaces().insert(this);
   current = this;
 }
 
 Surface::~Surface() {
+  live_surfaces().erase(this);
   make_current();
   if (uses_window_gl_) {
     current = nullptr;
@@ -109,9 +83,8 @@ bool Surface::open_window(const ViewerOptions& options, bool with_gl) {
   return window_ != nullptr;
 }
 
-void Surface::attend_to_window(Input& input) {
-  glfw_->SetWindowUserPointer(window_.get(), &input);
-  listen(*glfw_, window_.get());
+void Surface::attend_to_window() {
+  queue_events(*glfw_, window_.get(), events_);
   GLFWmonitor* monitor = glfw_->GetPrimaryMonitor();
   const GLFWvidmode* mode = monitor != nullptr ? glfw_->GetVideoMode(monitor) : nullptr;
   if (mode != nullptr && mode->refreshRate > 0) WindowThread::get().set_refresh_rate(mode->refreshRate);
@@ -123,6 +96,11 @@ DrawEvent Surface::size() const {
   glfw_->GetFramebufferSize(window_.get(), &size.width, &size.height);
   glfw_->GetWindowContentScale(window_.get(), &size.scale, nullptr);
   return size;
+}
+
+std::vector<Event> Surface::take_events() {
+  glfw_->PollEvents();
+  return std::exchange(events_, {});
 }
 
 void Surface::present(const DrawEvent& size, const std::function<void(GLuint framebuffer)>& draw) const {
@@ -150,8 +128,9 @@ void Surface::make_current() {
 }
 
 void Surface::with_current(const std::function<void()>& action) {
-  const std::unique_ptr<Surface, void (*)(Surface*)> earlier(current,
-                                                             [](Surface* surface) { surface->make_current(); });
+  const std::unique_ptr<Surface, void (*)(Surface*)> earlier(current, [](Surface* surface) {
+    if (live_surfaces().contains(surface)) surface->make_current();
+  });
   make_current();
   action();
 }

@@ -3,27 +3,15 @@
 #include <glferry/viewer.hpp>
 #include <memory>
 
+#include "events.hpp"
 #include "gl_tools.hpp"
-#include "private_glfw.hpp"
 
 namespace glferry::viewer_detail {
-
-/// What a window reports. These run inside GLFW, and must not throw.
-class Input {
- public:
-  virtual ~Input() = default;
-  virtual void key(const KeyEvent& event) = 0;
-  virtual void mouse(const MouseEvent& event) = 0;
-  virtual void cursor_left() = 0;
-  virtual void text(char32_t code_point) = 0;
-  virtual void damaged() = 0;
-  virtual void close_requested() = 0;
-};
 
 /// A window, or a size off screen, with its GL context and its Context. It lives on the window thread.
 class Surface {
  public:
-  Surface(const ViewerOptions& options, CUctx_st* cuda_context, Input& input, const Site& site);
+  Surface(const ViewerOptions& options, CUctx_st* cuda_context, const Site& site);
   Surface(const Surface&) = delete;
   Surface& operator=(const Surface&) = delete;
   ~Surface();
@@ -37,18 +25,19 @@ class Surface {
   static void release_current();
   /// Runs `action` with this context current, and then the one that was.
   void with_current(const std::function<void()>& action);
-  void poll_events() const { glfw_->PollEvents(); }
+  [[nodiscard]] std::vector<Event> take_events();
   void present(const DrawEvent& size, const std::function<void(GLuint framebuffer)>& draw) const;
   void hide() const;
 
  private:
   bool open_window(const ViewerOptions& options, bool with_gl);
-  void attend_to_window(Input& input);
+  void attend_to_window();
 
   const Glfw* glfw_ = nullptr;
   bool has_window_;
   bool uses_window_gl_ = false;  ///< Or else a headless context.
   DrawEvent off_screen_size_;
+  std::vector<Event> events_;
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_{nullptr, nullptr};
   std::unique_ptr<Context> ferry_;
 };

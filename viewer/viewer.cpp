@@ -1,6 +1,7 @@
 #include <glferry/error.hpp>
 #include <glferry/viewer.hpp>
 
+#include "png.hpp"
 #include "session.hpp"
 
 namespace glferry {
@@ -62,7 +63,7 @@ Picture Viewer::picture(const Site& site) {
 }
 
 void Viewer::save_png(const std::string& file, const Site& site) {
-  viewer_detail::save(picture(site), file, "save_png", site);
+  viewer_detail::write_png(picture(site), file, "save_png", site);
 }
 
 void Viewer::on_key(std::function<bool(const KeyEvent&)> callback, const Site& site) {
@@ -78,7 +79,10 @@ void Viewer::on_text(std::function<void(char32_t)> callback, const Site& site) {
 }
 
 void Viewer::on_draw(std::function<void(const DrawEvent&)> callback, const Site& site) {
-  session("on_draw", site).on_screen([&](Screen& screen) { screen.callbacks.draw = std::move(callback); });
+  session("on_draw", site).on_screen([&](Screen& screen) {
+    screen.callbacks.draw = std::move(callback);
+    screen.redraw();
+  });
 }
 
 }  // namespace glferry

@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "png.hpp"
+
 namespace example {
 namespace {
 
@@ -96,8 +98,7 @@ int run(int argc, char** argv, const About& about,
   const int last = play(*scene, window, options.frames);
 
   if (!options.file.empty()) {
-    if (!glferry::viewer_detail::write_png(picture.read(), options.file))
-      throw std::runtime_error("cannot write " + options.file);
+    glferry::viewer_detail::write_png(picture.read(), options.file, "--save");
     std::cout << "wrote " << options.file << '\n';
   }
   if (options.check) {

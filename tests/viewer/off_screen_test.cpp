@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 #include <thread>
 
 #include "pictures.hpp"
@@ -103,6 +104,7 @@ TEST(Viewer, RecordingKeepsEveryFrameAndNoEarlierRecordingIsLost) {
       const std::array<std::uint8_t, 3> colour{frame, 0, 0};
       for (const char* name : {"a", "b"}) viewer.show_image(name, ArrayView::host(colour, {1, 1, 3}), hwc);
     }
+    EXPECT_TRUE(exists(folder / "000011.png")) << "an exit here would lose nothing";
   }
   for (int frame = 0; frame < 12; ++frame) {
     int width = 0;
@@ -165,6 +167,73 @@ TEST(Viewer, BadInputIsNamedAndTheLastPictureStays) {
   viewer->show_image("field", ArrayView::host(field, {8, 8}));
   std::ignore = viewer->picture();
   std::exit(0);
+}
+
+TEST(Viewer, GrowingGeometryStaysInThePicture) {
+  Viewer viewer(off_screen());
+  for (const float reach : {1.0F, 1.1F, 1.3F, 1.39F, 2.0F}) {
+    viewer.show_points("", ArrayView::host(std::array{0.0F, reach, 0.0F, -reach}, {2, 2}), {.colour = {1, 1, 1, 1}});
+    EXPECT_EQ(count(viewer.picture(), white), 8) << reach;
+  }
+}
+
+TEST(Viewer, ValuesAreInterpolatedBeforeTheyAreMapped) {
+  Viewer viewer(off_screen());
+  viewer.show_lines("", ArrayView::host(std::array{-1.0F, 0.01F, 1.0F, 0.01F, 0.0F, 0.0F}, {3, 2}),
+                    ArrayView::host(std::array{0, 1}, {1, 2}),
+                    {.colours = ArrayView::host(std::array{0.0F, 1.0F, 0.0F}, {3})});
+  EXPECT_THAT(pixel(viewer.picture(), 100, 99),
+              testing::ElementsAre(testing::Lt(40), testing::Gt(135), testing::Gt(135)));
+}
+
+TEST(Viewer, AThinLineShowsWhereverItLiesInAShrunkenField) {
+  Viewer viewer(off_screen());
+  constexpr int side = 1200;
+  for (int column = 600; column < 606; ++column) {
+    std::vector<std::uint8_t> field(std::size_t{side} * side);
+    for (int row = 0; row < side; ++row) field.at((row * side) + column) = 1;
+    viewer.show_image("", ArrayView::host(field, {side, side}), {.colour_map = ColourMap::grey});
+    EXPECT_GT(pixel(viewer.picture(), 100, 100)[0], 20) << column;
+  }
+}
+
+TEST(Viewer, StateThatTheDrawingHookLeavesChangesNoPicture) {
+  Viewer viewer(off_screen());
+  viewer.show_image("", quadrants(), hwc);
+  const Picture expected = viewer.picture();
+  viewer.on_draw([](const DrawEvent& /*size*/) {
+    glPixelStorei(GL_PACK_ROW_LENGTH, 512);
+    glClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
+    glEnable(GL_COLOR_LOGIC_OP);
+    glLogicOp(GL_INVERT);
+  });
+  EXPECT_TRUE(viewer.picture().rgb == expected.rgb && viewer.picture().rgb == expected.rgb);
+}
+
+TEST(Viewer, RecordingKeepsTheFramesOfTwoThreads) {
+  const std::filesystem::path folder = testing::TempDir() + "glferry-threads-" + std::to_string(getpid());
+  Viewer viewer({.width = 80, .height = 40, .device = DeviceChoice::any, .off_screen = true, .record_to = folder});
+  std::array<std::set<int>, 2> seen;
+  viewer.on_draw([&seen](const DrawEvent& /*size*/) {
+    for (const int x : {30, 70}) {
+      std::array<std::uint8_t, 4> rgba{};
+      glReadPixels(x, 10, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, rgba.data());
+      if (rgba[2] == 0) seen.at(rgba[1] / 255).insert(rgba[0]);
+    }
+  });
+  const auto show_all = [&viewer](std::uint8_t which) {
+    for (std::uint8_t frame = 0; frame < 40; ++frame) {
+      const std::array<std::uint8_t, 3> colour{static_cast<std::uint8_t>(60 + (4 * frame)),
+                                               static_cast<std::uint8_t>(255 * which), 0};
+      viewer.show_image(std::string(1 + which, ' '), ArrayView::host(colour, {1, 1, 3}), hwc);
+    }
+  };
+  std::thread other(show_all, 1);
+  show_all(0);
+  other.join();
+  viewer.close();
+  EXPECT_THAT(seen, testing::Each(testing::SizeIs(40)));
+  remove_all(folder);
 }
 
 TEST(Viewer, WantsAFrameOnceForEachRefresh) {

@@ -150,6 +150,22 @@ TEST(ViewerWindow, CallbacksGetEventsMayKeepThemAndMayThrow) {
   EXPECT_TRUE(user.sees(150, 50, green));
 }
 
+TEST(ViewerWindow, ACallbackMayDestroyAnotherViewer) {
+  std::array<std::optional<Viewer>, 2> others{Viewer(window("earlier")), std::nullopt};
+  Viewer viewer(window("destroyer"));
+  others[1].emplace(window("later"));
+  const XUser user("destroyer", 300);
+  std::atomic<bool> done = false;
+  viewer.on_key([&](const KeyEvent& /*event*/) {
+    others = {};
+    return done = true;
+  });
+  user.type("x");
+  EXPECT_TRUE(eventually([&] { return done.load(); }));
+  viewer.show_image("", quadrants(), hwc);
+  EXPECT_TRUE(user.sees(50, 50, red));
+}
+
 TEST(ViewerWindow, AKeySavesAScreenshotAndOverwritesNone) {
   const std::filesystem::path before = std::filesystem::current_path();
   const std::filesystem::path folder = testing::TempDir() + "glferry-shots-" + std::to_string(getpid());

@@ -52,7 +52,8 @@ struct GeometryStyle {
 struct KeyEvent {
   int key;  ///< GLFW's number; for a letter or digit, its capital in ASCII.
   bool pressed;
-  int modifiers;  ///< GLFW's bits.
+  int modifiers;          ///< GLFW's bits.
+  bool repeated = false;  ///< The key is being held.
 };
 
 struct MouseEvent {

@@ -1,0 +1,42 @@
+#include "recording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <glferry/error.hpp>
+#include <utility>
+
+namespace glferry::viewer_detail {
+
+Recording::Recording(std::filesystem::path folder, const Site& site) : folder_(std::move(folder)) {
+  const auto refuse = [&](const std::string& why, const char* fix) {
+    throw Error(ErrorCode::invalid_argument, "the Viewer cannot record", "Viewer", site,
+                fmt::format("The folder \"{}\" {}.", folder_.string(), why), fix);
+  };
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  if (error) refuse("cannot be made: " + error.message(), "Record to another folder.");
+  if (std::filesystem::exists(file(), error))
+    refuse("holds an earlier recording", "Remove that, or record to another folder.");
+  folder_ = std::filesystem::absolute(folder_);  // The program may change its working folder.
+}
+
+std::filesystem::path Recording::file() const { return folder_ / fmt::format("{:06}.png", number_); }
+
+Recording::File Recording::unwritten() { return std::exchange(is_written_, true) ? File() : file(); }
+
+Recording::File Recording::before_showing(const std::string& panel) {
+  if (!shown_.contains(panel)) return std::nullopt;
+  File ended = unwritten();
+  ++number_;
+  shown_before_ = std::exchange(shown_, {});
+  return ended;
+}
+
+Recording::File Recording::after_showing(const std::string& panel) {
+  shown_.insert(panel);
+  is_written_ = false;
+  return std::ranges::includes(shown_, shown_before_) ? unwritten() : std::nullopt;
+}
+
+}  // namespace glferry::viewer_detail
