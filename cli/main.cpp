@@ -5,6 +5,7 @@
 #include "doctor/findings.hpp"
 #include "doctor/probes.hpp"
 #include "doctor/report.hpp"
+#include "report/commands.hpp"
 
 namespace {
 
@@ -13,6 +14,33 @@ int run_doctor(bool as_json) {
   const Facts facts = examine_machine();
   std::cout << (as_json ? report_as_json(facts) : report_as_text(facts));
   return best_trial(facts) != nullptr ? 0 : 1;
+}
+
+CLI::App* add_check(CLI::App& app, glferry::check::CheckOptions& options) {
+  CLI::App* check = app.add_subcommand("check", "Run a program as it is, and name its mistakes between CUDA and GL.");
+  check->add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE");
+  check->add_option("--suppressions", options.suppressions, "Leave out the findings that this file lists")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  CLI::Option* record = check->add_option("--record", options.record, "Write the program's events to this file");
+  check->add_option("--replay", options.replay, "Check recorded events, in place of a program")
+      ->type_name("FILE")
+      ->excludes(record->type_name("FILE"));
+  check->footer(
+      "The program and its arguments come last: glferry check [OPTIONS] -- PROGRAM ARGS...\n"
+      "The exit status is the program's own, or 1 if that is 0 and there are errors.");
+  return check;
+}
+
+/// Where the checked program's words begin. The parser must not see them, since it would interpret some.
+int start_of_program(const CLI::App& check, int argc, char** argv) {
+  if (argc < 2 || argv[1] != check.get_name()) return argc;
+  int index = 2;
+  for (; index < argc && argv[index][0] == '-' && argv[index] != std::string_view("--"); ++index) {
+    const CLI::Option* option = check.get_option_no_throw(argv[index]);
+    if (option != nullptr && option != check.get_help_ptr()) ++index;
+  }
+  return std::min(index, argc);
 }
 
 }  // namespace
@@ -26,7 +54,23 @@ int main(int argc, char** argv) try {
   app.add_subcommand("doctor", "Say what this machine can do, and how to mend it. Exits 0 if any transport works.")
       ->add_flag("--json", as_json, "Print one JSON object");
 
-  CLI11_PARSE(app, argc, argv);
+  glferry::check::CheckOptions options;
+  const CLI::App* check = add_check(app, options);
+
+  std::vector<std::string> words;
+  bool as_markdown = false;
+  CLI::App* explain = app.add_subcommand("explain", "Explain a rule, or list the causes of a CUDA error.");
+  explain->add_option("word", words, "A rule, or an error's name, number or text. With none, it lists the rules");
+  explain->add_flag("--markdown", as_markdown, "Print all rules and errors as a page");
+
+  const int program = start_of_program(*check, argc, argv);
+  options.command.assign(argv + program, argv + argc);
+  if (!options.command.empty() && options.command.front() == "--") options.command.erase(options.command.begin());
+  CLI11_PARSE(app, program, argv);
+
+  if (check->parsed()) return glferry::check::run_check(options);
+  if (as_markdown) return (std::cout << glferry::check::rules_as_markdown() << std::flush) ? 0 : 2;
+  if (explain->parsed()) return glferry::check::run_explain(words);
   return run_doctor(as_json);
 } catch (const std::exception& error) {
   std::cerr << "glferry: " << error.what() << '\n';

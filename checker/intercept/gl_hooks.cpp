@@ -1,0 +1,284 @@
+// The watched functions of GL, GLX and EGL.
+#include "intercept/gl_uses.hpp"
+#include "intercept/session.hpp"
+
+namespace glferry::check {
+namespace {
+
+constexpr ObjectKind buffer = ObjectKind::buffer;
+constexpr ObjectKind texture = ObjectKind::texture;
+constexpr ObjectKind renderbuffer = ObjectKind::renderbuffer;
+
+// Contexts.
+
+template <bool is_egl, int share>
+void create_context(Call& call) {
+  if (const Word handle = call.forward(); handle != 0)
+    add_gl_context(is_egl, call.argument(0), handle, call.argument(share));
+}
+
+template <bool is_egl, int context>
+void make_current(Call& call) {
+  if (static_cast<int>(call.forward()) != 0)
+    make_gl_context_current(call, is_egl, call.argument(0), call.argument(context));
+}
+
+void release_thread(Call& call) { make_gl_context_current(call, true, 0, 0); }
+void terminate(Call& call) { destroy_gl_contexts(call, call.argument(0), 0); }
+
+void destroy_context(Call& call) {
+  if (call.argument(1) != 0) destroy_gl_contexts(call, call.argument(0), call.argument(1));
+}
+
+void get_function(Call& call) {
+  // NOLINTNEXTLINE(*-int-to-ptr)
+  void* function = reinterpret_cast<void*>(call.forward());
+  if (const auto* name = call.argument<const char*>(0)) call.set_result(reinterpret_cast<Word>(watch(function, name)));
+}
+
+void get_error(Call& call) {
+  GlContext* context = current_gl_context();
+  if (context == nullptr || context->errors.empty()) return;
+  const GlProbe takes_later_errors;
+  call.set_result(context->errors.front());
+  context->errors.erase(context->errors.begin());
+}
+
+void note_work() {
+  constexpr unsigned both = gl_worked_since_last_map | gl_may_be_busy;
+  if (gl_activity.load(std::memory_order_relaxed) != both) gl_activity = both;
+}
+
+void finish(Call& /*call*/) { gl_activity &= ~unsigned{gl_may_be_busy}; }
+
+void swap(Call& call) {
+  if (Session::get().has_mapped()) Session::get().submit(bare_event(call, Kind::swap));
+}
+
+void link(Call& call) {
+  call.forward();
+  note_program_link();
+}
+
+// What a call uses.
+
+using Finder = void (*)(const Call& call, GlUses& uses);
+
+template <ObjectKind kind, int index>
+void named(const Call& call, GlUses& uses) {
+  uses.add(kind, call.argument<GLuint>(index), "directly");
+}
+
+template <ObjectKind kind, int index>
+void bound(const Call& call, GlUses& uses) {
+  uses.add(kind, uses.gl.bound(kind, call.argument<GLenum>(index)), "directly");
+}
+
+template <int index>
+void image(const Call& call, GlUses& uses) {
+  uses.add(call.argument<GLenum>(index + 1) == GL_RENDERBUFFER ? renderbuffer : texture, call.argument<GLuint>(index),
+           "directly");
+}
+
+void arrays(const Call& /*call*/, GlUses& uses) { uses.add_draw(true); }
+void no_arrays(const Call& /*call*/, GlUses& uses) { uses.add_draw(false); }
+void compute(const Call& /*call*/, GlUses& uses) { uses.add_dispatch(); }
+void indices(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_ELEMENT_ARRAY_BUFFER, "for indices"); }
+void commands(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_DRAW_INDIRECT_BUFFER, "for commands"); }
+void counts(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_PARAMETER_BUFFER, "for a count"); }
+void groups(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_DISPATCH_INDIRECT_BUFFER, "for commands"); }
+void pack(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_PIXEL_PACK_BUFFER, "as a pixel buffer"); }
+void unpack(const Call& /*call*/, GlUses& uses) { uses.add_bound_buffer(GL_PIXEL_UNPACK_BUFFER, "as a pixel buffer"); }
+void read_buffer(const Call& /*call*/, GlUses& uses) { uses.add_read_buffer(); }
+void draw_buffers(const Call& /*call*/, GlUses& uses) { uses.add_draw_buffers(); }
+
+void read_pixels(const Call& call, GlUses& uses) {
+  const auto format = call.argument<GLenum>(4);
+  if (format != GL_DEPTH_COMPONENT && format != GL_DEPTH_STENCIL && format != GL_STENCIL_INDEX) uses.add_read_buffer();
+}
+
+void clear(const Call& call, GlUses& uses) {
+  if ((call.argument<GLbitfield>(0) & GL_COLOR_BUFFER_BIT) != 0) uses.add_draw_buffers();
+}
+
+void clear_buffer(const Call& call, GlUses& uses) {
+  if (call.argument<GLenum>(0) == GL_COLOR) uses.add_draw_buffers({}, call.argument<GLuint>(1));
+}
+
+void clear_named(const Call& call, GlUses& uses) {
+  if (call.argument<GLenum>(1) == GL_COLOR) uses.add_draw_buffers(call.argument<GLuint>(0), call.argument<GLuint>(2));
+}
+
+template <bool is_named>
+void blit(const Call& call, GlUses& uses) {
+  if ((call.argument<GLbitfield>(is_named ? 10 : 8) & GL_COLOR_BUFFER_BIT) == 0) return;
+  uses.add_read_buffer(is_named ? std::optional(call.argument<GLuint>(0)) : std::nullopt);
+  uses.add_draw_buffers(is_named ? std::optional(call.argument<GLuint>(1)) : std::nullopt);
+}
+
+bool is_registered(const GlObject& object, bool and_mapped = false) {
+  const std::uint32_t group = current_gl_context()->group;
+  return Session::get().look([&](const State& state) {
+    return std::ranges::any_of(state.resources.of_object(group, object),
+                               [&](Word serial) { return !and_mapped || state.resources.at(serial).mapped; });
+  });
+}
+
+void submit(const Call& call, Kind kind, GlObject object, const char* text = "") {
+  Event event = event_of(call, kind);
+  event.object = std::move(object);
+  event.text = text;
+  Session::get().submit(event);
+}
+
+std::vector<GlUses::Use> find_uses(const Call& call, std::initializer_list<Finder> finders) {
+  const GlProbe probe;
+  // While a display list is compiled, calls are not run, and the probe's own would be recorded.
+  if (!probe || (probe.context().is_compatibility && probe.get(GL_LIST_INDEX) != 0)) return {};
+  GlUses uses(probe);
+  for (const Finder finder : finders) finder(call, uses);
+  return std::move(uses.found);
+}
+
+void check_uses(const Call& call, std::initializer_list<Finder> finders) {
+  note_work();
+  if (!Session::get().has_mapped()) return;
+  for (const GlUses::Use& use : find_uses(call, finders)) {
+    if (is_registered({use.kind, use.name}, true)) submit(call, Kind::gl_use, {use.kind, use.name}, use.route);
+  }
+}
+
+template <Finder... finders>
+void uses(Call& call) {
+  check_uses(call, {finders...});
+}
+
+// What a call changes.
+
+/// Tells of the registered object that `finder` names, as the call leaves it.
+void note_change(Call& call, Kind kind, Finder finder) {
+  if (!Session::get().has_registered()) return;
+  for (const GlUses::Use& use : find_uses(call, {finder})) {
+    if (!is_registered({use.kind, use.name})) continue;
+    call.forward();
+    submit(call, kind, kind == Kind::gl_upload ? GlObject{use.kind, use.name} : GlProbe().inspect(use.kind, use.name));
+  }
+}
+
+template <Finder object, Finder... others>
+void storage(Call& call) {
+  check_uses(call, {others...});
+  note_change(call, Kind::gl_storage, object);
+}
+
+template <Finder object>
+void upload(Call& call) {
+  check_uses(call, {object, unpack});
+  note_change(call, Kind::gl_upload, unpack);
+}
+
+template <Finder object>
+void map(Call& call) {
+  check_uses(call, {object});
+  note_change(call, Kind::gl_map, object);
+}
+
+template <Finder object>
+void unmap(Call& call) {
+  note_change(call, Kind::gl_unmap, object);
+}
+
+void labelled(const Call& call, GlUses& uses) {
+  const auto identifier = call.argument<GLenum>(0);
+  if (identifier == GL_BUFFER) named<buffer, 1>(call, uses);
+  if (identifier == GL_TEXTURE) named<texture, 1>(call, uses);
+  if (identifier == GL_RENDERBUFFER) named<renderbuffer, 1>(call, uses);
+}
+
+void label(Call& call) { note_change(call, Kind::gl_label, labelled); }
+
+template <ObjectKind kind>
+void erase(Call& call) {
+  const auto* names = call.argument<const GLuint*>(1);
+  if (!Session::get().has_registered() || current_gl_context() == nullptr || names == nullptr) return;
+  for (GLsizei index = 0; index < call.argument<GLsizei>(0); ++index) {
+    if (is_registered({kind, names[index]})) submit(call, Kind::gl_delete, {kind, names[index]});
+  }
+}
+
+// clang-format off
+#define GLFERRY_DIMENSIONS(X, name, ...) X(name##1D, __VA_ARGS__) X(name##2D, __VA_ARGS__) X(name##3D, __VA_ARGS__)
+#define GLFERRY_TYPES(X, name, ...) X(name##iv, __VA_ARGS__) X(name##uiv, __VA_ARGS__) X(name##fv, __VA_ARGS__)
+#define GLFERRY_GL_HOOKS(X) \
+  X(glXGetProcAddress, get_function) X(eglGetProcAddress, get_function) X(glGetError, get_error) \
+  X(glXCreateContext, create_context<false, 2>) X(glXCreateContextAttribs, create_context<false, 2>) \
+  X(glXCreateNewContext, create_context<false, 3>) X(glXCreateContextWithConfigSGIX, create_context<false, 3>) \
+  X(eglCreateContext, create_context<true, 2>) X(glXMakeCurrent, make_current<false, 2>) \
+  X(glXMakeContextCurrent, make_current<false, 3>) X(glXMakeCurrentReadSGI, make_current<false, 3>) \
+  X(eglMakeCurrent, make_current<true, 3>) X(eglReleaseThread, release_thread) X(eglTerminate, terminate) \
+  X(glXDestroyContext, destroy_context) X(eglDestroyContext, destroy_context) \
+  X(glXSwapBuffers, swap) X(eglSwapBuffers, swap) X(eglSwapBuffersWithDamage, swap) X(glFinish, finish) \
+  X(glLinkProgram, link) X(glProgramBinary, link) X(glCreateShaderProgramv, link) X(glObjectLabel, label) \
+  X(glDeleteBuffers, erase<buffer>) X(glDeleteTextures, erase<texture>) X(glDeleteRenderbuffers, erase<renderbuffer>) \
+  \
+  X(glDrawArrays, uses<arrays>) X(glDrawArraysInstanced, uses<arrays>) X(glMultiDrawArrays, uses<arrays>) \
+  X(glDrawArraysInstancedBaseInstance, uses<arrays>) X(glDrawTransformFeedback, uses<arrays>) \
+  X(glDrawTransformFeedbackInstanced, uses<arrays>) X(glDrawElements, uses<arrays, indices>) \
+  X(glDrawElementsBaseVertex, uses<arrays, indices>) X(glDrawElementsInstanced, uses<arrays, indices>) \
+  X(glDrawElementsInstancedBaseVertex, uses<arrays, indices>) X(glDrawRangeElements, uses<arrays, indices>) \
+  X(glDrawElementsInstancedBaseInstance, uses<arrays, indices>) X(glMultiDrawElements, uses<arrays, indices>) \
+  X(glDrawElementsInstancedBaseVertexBaseInstance, uses<arrays, indices>) \
+  X(glDrawRangeElementsBaseVertex, uses<arrays, indices>) X(glMultiDrawElementsBaseVertex, uses<arrays, indices>) \
+  X(glDrawArraysIndirect, uses<arrays, commands>) X(glDrawElementsIndirect, uses<arrays, indices, commands>) \
+  X(glMultiDrawArraysIndirect, uses<arrays, commands>) X(glMultiDrawElementsIndirect, uses<arrays, indices, commands>) \
+  X(glMultiDrawArraysIndirectCount, uses<arrays, commands, counts>) \
+  X(glMultiDrawElementsIndirectCount, uses<arrays, indices, commands, counts>) \
+  X(glBegin, uses<no_arrays>) X(glDrawPixels, uses<unpack, draw_buffers>) \
+  X(glDispatchCompute, uses<compute>) X(glDispatchComputeIndirect, uses<compute, groups>) \
+  \
+  X(glClear, uses<clear>) GLFERRY_TYPES(X, glClearBuffer, uses<clear_buffer>) \
+  GLFERRY_TYPES(X, glClearNamedFramebuffer, uses<clear_named>) \
+  X(glBlitFramebuffer, uses<blit<false>>) X(glBlitNamedFramebuffer, uses<blit<true>>) \
+  X(glReadPixels, uses<read_pixels, pack>) X(glReadnPixels, uses<read_pixels, pack>) \
+  \
+  X(glBufferData, storage<bound<buffer, 0>>) X(glNamedBufferData, storage<named<buffer, 0>>) \
+  X(glBufferStorage, storage<bound<buffer, 0>>) X(glNamedBufferStorage, storage<named<buffer, 0>>) \
+  X(glBufferSubData, uses<bound<buffer, 0>>) X(glNamedBufferSubData, uses<named<buffer, 0>>) \
+  X(glGetBufferSubData, uses<bound<buffer, 0>>) X(glGetNamedBufferSubData, uses<named<buffer, 0>>) \
+  X(glClearBufferData, uses<bound<buffer, 0>>) X(glClearNamedBufferData, uses<named<buffer, 0>>) \
+  X(glClearBufferSubData, uses<bound<buffer, 0>>) X(glClearNamedBufferSubData, uses<named<buffer, 0>>) \
+  X(glCopyBufferSubData, uses<bound<buffer, 0>, bound<buffer, 1>>) \
+  X(glCopyNamedBufferSubData, uses<named<buffer, 0>, named<buffer, 1>>) \
+  X(glMapBuffer, map<bound<buffer, 0>>) X(glMapNamedBuffer, map<named<buffer, 0>>) \
+  X(glMapBufferRange, map<bound<buffer, 0>>) X(glMapNamedBufferRange, map<named<buffer, 0>>) \
+  X(glUnmapBuffer, unmap<bound<buffer, 0>>) X(glUnmapNamedBuffer, unmap<named<buffer, 0>>) \
+  \
+  GLFERRY_DIMENSIONS(X, glTexImage, storage<bound<texture, 0>, unpack>) \
+  GLFERRY_DIMENSIONS(X, glTexStorage, storage<bound<texture, 0>>) \
+  GLFERRY_DIMENSIONS(X, glTextureStorage, storage<named<texture, 0>>) \
+  X(glCopyTexImage2D, storage<bound<texture, 0>, read_buffer>) \
+  X(glRenderbufferStorage, storage<bound<renderbuffer, 0>>) \
+  X(glRenderbufferStorageMultisample, storage<bound<renderbuffer, 0>>) \
+  X(glNamedRenderbufferStorage, storage<named<renderbuffer, 0>>) \
+  X(glNamedRenderbufferStorageMultisample, storage<named<renderbuffer, 0>>) \
+  GLFERRY_DIMENSIONS(X, glTexSubImage, upload<bound<texture, 0>>) \
+  GLFERRY_DIMENSIONS(X, glTextureSubImage, upload<named<texture, 0>>) \
+  GLFERRY_DIMENSIONS(X, glCopyTexSubImage, uses<bound<texture, 0>, read_buffer>) \
+  GLFERRY_DIMENSIONS(X, glCopyTextureSubImage, uses<named<texture, 0>, read_buffer>) \
+  X(glGetTexImage, uses<bound<texture, 0>, pack>) X(glGetnTexImage, uses<bound<texture, 0>, pack>) \
+  X(glGetTextureImage, uses<named<texture, 0>, pack>) X(glGetTextureSubImage, uses<named<texture, 0>, pack>) \
+  X(glGenerateMipmap, uses<bound<texture, 0>>) X(glGenerateTextureMipmap, uses<named<texture, 0>>) \
+  X(glClearTexImage, uses<named<texture, 0>>) X(glClearTexSubImage, uses<named<texture, 0>>) \
+  X(glCopyImageSubData, uses<image<0>, image<6>>)
+// clang-format on
+
+constexpr std::array hooks{GLFERRY_GL_HOOKS(GLFERRY_HOOK)};
+
+}  // namespace
+
+#define GLFERRY_EXPORT_GL(name, ...) GLFERRY_EXPORT(#name) GLFERRY_EXPORT(#name "ARB") GLFERRY_EXPORT(#name "EXT")
+GLFERRY_GL_HOOKS(GLFERRY_EXPORT_GL)
+
+std::span<const Hook> gl_hooks() { return hooks; }
+
+}  // namespace glferry::check

@@ -1,0 +1,75 @@
+#include "rules/rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace glferry::check {
+namespace {
+
+void judge_interop_call(Hearing& hearing) {
+  const Event& event = hearing.event;
+  if (event.kind == Kind::register_object || event.kind == Kind::query_devices) {
+    judge_registration(hearing);
+  } else if ((event.kind == Kind::map || event.kind == Kind::unmap) && cuda::is_capture_error(event.result)) {
+    const Resource* first = event.handles.empty() ? nullptr : hearing.state.resources.live(event.handles.front());
+    hearing.report(RuleId::map_in_capture, Severity::error, first != nullptr ? first->object : GlObject{},
+                   "A graph cannot hold a map or an unmap, and a stream is being captured.", hearing.state.capture);
+    return;
+  }
+
+  bool follows_a_finding = false;
+  for (const Word handle : event.kind != Kind::register_object ? event.handles : std::vector<Word>{}) {
+    const Resource* resource = hearing.state.resources.live(handle);
+    if (resource == nullptr || (event.kind == Kind::unregister && resource->serial != event.value)) {
+      follows_a_finding = true;
+    } else if (resource->map_failed && !resource->mapped && event.kind != Kind::map && event.kind != Kind::unregister) {
+      follows_a_finding = true;
+    } else {
+      judge_resource_call(hearing, *resource);
+    }
+  }
+  if (event.kind == Kind::unmap && event.result == 0) judge_end_of_work(hearing);
+  if (event.result != 0 && hearing.findings.empty() && !follows_a_finding && event.kind != Kind::obsolete_call) {
+    const Resource* first = event.handles.empty() ? nullptr : hearing.state.resources.live(event.handles.front());
+    hearing.report(RuleId::call_failed, Severity::advice, first != nullptr ? first->object : event.object,
+                   fmt::format("The call returned {}.", describe_result(event.result)));
+  }
+}
+
+}  // namespace
+
+Finding& Hearing::report(RuleId rule, Severity severity, const GlObject& object, std::string message,
+                         const CallSite& earlier) {
+  const std::string_view name = all_rules()[static_cast<std::size_t>(rule)].name;
+  return findings.emplace_back(Finding{std::string(name), severity, std::move(message), object, event.call, earlier});
+}
+
+std::string describe_result(int result) {
+  const CudaError* error = find_error(result);
+  return error != nullptr ? fmt::format("\"{}\" ({})", error->text, result) : fmt::format("error {}", result);
+}
+
+std::vector<Finding> judge(const State& state, const Event& event) {
+  Hearing hearing{state, event};
+  if (event.result == cuda::deinitialized) return {};
+  if (cuda::is_fault(event.result)) {
+    judge_fault(hearing);
+    return std::move(hearing.findings);
+  }
+  if (is_interop(event.kind)) {
+    judge_interop_call(hearing);
+  } else if (event.kind == Kind::unknown_handle) {
+    judge_unknown_handles(hearing);
+  } else if (event.kind == Kind::launch || event.kind == Kind::copy || event.kind == Kind::create_surface ||
+             event.kind == Kind::create_texture) {
+    judge_operands(hearing);
+  } else {
+    for (const Word serial : state.resources.of_object(event.gl_group, event.object))
+      judge_gl_call(hearing, state.resources.at(serial));
+  }
+  judge_habits(hearing);
+  return std::move(hearing.findings);
+}
+
+}  // namespace glferry::check

@@ -1,0 +1,269 @@
+#include "state/state.hpp"
+
+#include <algorithm>
+
+namespace glferry::check {
+namespace {
+
+constexpr std::size_t launches_kept = 16;
+constexpr std::size_t brief_registrations_kept = 4096;
+
+bool is_view(const Operand& operand) { return operand.form == Form::view || operand.form == Form::untyped_view; }
+
+void remember(auto& list, Launch launch) {
+  std::erase_if(list,
+                [&](const Launch& old) { return old.call.stack == launch.call.stack && old.kernel == launch.kernel; });
+  if (list.size() == launches_kept) list.erase(list.begin());
+  list.push_back(std::move(launch));
+}
+
+}  // namespace
+
+bool MapRun::goes_on_with(const Event& map) const {
+  return (map.flags & gl_worked_since_last_map) == 0 && map.stream == stream && !map.handles.empty() &&
+         std::ranges::find(handles, map.handles.front()) == handles.end();
+}
+
+bool State::concerns(const Operand& operand) const {
+  return resources.reach(operand) || (!is_view(operand) && resources.live(operand.value) != nullptr);
+}
+
+// A view is a small number. It is believed where it was seen before, or where its type fits and it has no other use.
+bool State::is_certain(const Operand& operand, const Access& access, const std::string& kernel) {
+  if (!is_view(operand)) return operand.form != Form::address_in_structure;
+  if (access.parameter == 0) return operand.form == Form::view;
+  return access.parameter == operand.parameter && access.kernel == kernel;
+}
+
+Launch State::describe_launch(const Event& event) const {
+  Launch launch{.call = event.call, .kernel = event.text, .result = event.result, .during_mapping = !mapped.empty()};
+  for (const Operand& operand : event.operands) {
+    const Resource* resource = resources.reach(operand).resource;
+    if (resource == nullptr || !resource->mapped) {
+      launch.had_bad_operand |= operand.form == Form::address;
+    } else if (launch.serial == 0) {
+      launch.serial = resource->serial;
+    }
+  }
+  return launch;
+}
+
+std::vector<Launch> State::find_suspects(const Event& event) const {
+  std::vector<Launch> found;
+  for (const Launch& launch : launches) {
+    if (!order.finished(launch.tick)) found.insert(found.begin(), launch);
+  }
+  // With CUDA_LAUNCH_BLOCKING a launch returns its own fault.
+  if (found.empty() && event.kind == Kind::launch) found.push_back(describe_launch(event));
+  if (found.empty() && !launches.empty()) found.push_back(launches.back());
+  return found;
+}
+
+void State::apply(const Event& event) {
+  if (event.result != 0) {
+    note_failure(event);
+    return;
+  }
+  switch (event.kind) {
+    case Kind::register_object: add_resource(event); return;
+    case Kind::unregister:
+      if (const Resource* resource = resources.find(event.value); resource != nullptr && !resource->ended)
+        end_resource(resources.edit(event.value), event.call);
+      return;
+    case Kind::launch:
+    case Kind::copy: add_work(event); return;
+    case Kind::map: extend_map_run(event); break;
+    case Kind::unmap: ++unmaps, refused.clear(); break;
+    case Kind::swap: ++frames; return;
+    case Kind::begin_capture: capture = event.call; return;
+    case Kind::end_capture: capture = {}; return;
+    case Kind::destroy_cuda_context:
+    case Kind::destroy_gl_group: apply_to_all(event); return;
+    case Kind::host_waits_for_event:
+    case Kind::host_waits_for_stream: ++host_waits; break;
+    default: break;
+  }
+  order.apply(event);
+  apply_to_memory(event);
+  const Tick tick = event.kind == Kind::map || event.kind == Kind::unmap ? order.enqueue(event.stream) : Tick{};
+  for (const Word handle : event.handles) {
+    if (const Resource* resource = resources.live(handle))
+      apply_to_resource(event, resources.edit(resource->serial), tick);
+  }
+  const std::span<const Word> named = resources.of_object(event.gl_group, event.object);
+  for (const Word serial : std::vector(named.begin(), named.end())) apply_to_object(event, resources.edit(serial));
+}
+
+void State::note_fault(const Event& event) {
+  if (fault == 0) suspects = find_suspects(event);
+  fault = event.result;
+  fault_met_interop |= is_interop(event.kind);
+}
+
+void State::note_failure(const Event& event) {
+  if (cuda::is_fault(event.result)) {
+    note_fault(event);
+  } else if (event.kind == Kind::launch && event.result != cuda::deinitialized) {
+    remember(refused, describe_launch(event));
+  }
+  if (event.kind == Kind::register_object) failed_registration = event.call, failed_object = event.object;
+  if (event.kind != Kind::map) return;
+  for (const Word handle : event.handles) {
+    if (const Resource* resource = resources.live(handle)) resources.edit(resource->serial).map_failed = true;
+  }
+}
+
+void State::add_resource(const Event& event) {
+  if (event.handles.empty()) return;
+  // Its end was not seen, or another thread is about to tell of it.
+  if (const Resource* old = resources.live(event.handles.front()))
+    end_resource(resources.edit(old->serial), event.call);
+  resources.add({.handle = event.handles.front(),
+                 .object = event.object,
+                 .gl_group = event.gl_group,
+                 .cuda_context = event.value,
+                 .register_flags = event.flags,
+                 .registered = event.call});
+}
+
+void State::end_resource(Resource& resource, const CallSite& call) {
+  if (brief_registrations.size() == brief_registrations_kept) brief_registrations.clear();
+  Word& brief = brief_registrations[{resource.registered.stack, resource.object.name}];
+  brief = resource.maps == 1 ? brief + 1 : 0;
+  if (resource.deleted) --orphans;
+  resource.mapped = false;
+  mapped.erase(resource.serial);
+  resources.end(resource.serial, call);
+}
+
+void State::apply_to_resource(const Event& event, Resource& resource, Tick tick) {
+  switch (event.kind) {
+    case Kind::set_map_flags: resource.map_flags = event.flags, resource.flags_set = event.call; break;
+    case Kind::map:
+      resource.gl_used_previous_mapping = static_cast<bool>(resource.mapping.gl_use);
+      resource.mapping = {.call = event.call,
+                          .stream = event.stream,
+                          .tick = tick,
+                          .gl_was_busy = (event.flags & gl_may_be_busy) != 0,
+                          .first_frame = frames,
+                          .host_waits_before = host_waits,
+                          .unmaps_before = unmaps};
+      resource.mapped = true, resource.map_failed = false;
+      ++resource.maps;
+      resource.registrations_at_last_map = resources.registrations();
+      mapped.insert(resource.serial);
+      break;
+    case Kind::unmap:
+      resource.mapped = false, resource.unmapped = event.call;
+      mapped.erase(resource.serial);
+      break;
+    case Kind::get_pointer:
+    case Kind::get_array:
+      resource.mapping.located = true;
+      for (const Operand& operand : event.operands) resources.add_access(operand, resource, event.value);
+      break;
+    default: break;
+  }
+}
+
+void State::apply_to_object(const Event& event, Resource& resource) {
+  Mapping& mapping = resource.mapping;
+  switch (event.kind) {
+    case Kind::gl_use:
+      if (!resource.mapped) break;
+      mapping.gl_raced |= mapping.has_unfinished_work(order);
+      mapping.gl_use = event.call, mapping.gl_route = event.text;
+      mapping.gl_came_after_wait |= host_waits > mapping.host_waits_before;
+      break;
+    case Kind::gl_upload:
+      if (resource.maps != resource.maps_at_last_upload) ++resource.uploads;
+      resource.maps_at_last_upload = resource.maps;
+      break;
+    case Kind::gl_storage: resource.respecified = event.call, resource.respecified_as = event.object; [[fallthrough]];
+    case Kind::gl_unmap: resource.object.cpu_mapping = CpuMapping::none; break;
+    case Kind::gl_map: resource.object.cpu_mapping = event.object.cpu_mapping, resource.cpu_mapped = event.call; break;
+    case Kind::gl_label: resource.object.label = event.object.label; break;
+    case Kind::gl_delete:
+      resource.deleted = event.call;
+      ++orphans;
+      resources.forget_name(resource.serial);
+      break;
+    default: break;
+  }
+}
+
+void State::apply_to_all(const Event& event) {
+  std::vector<Word> serials;
+  for (const auto& [serial, resource] : resources.all()) {
+    const bool hit = event.kind == Kind::destroy_gl_group ? resource.gl_group == event.gl_group
+                                                          : resource.cuda_context == event.value;
+    if (hit && !resource.ended) serials.push_back(serial);
+  }
+  if (event.kind == Kind::destroy_gl_group) {
+    for (const Word serial : serials) resources.edit(serial).context_destroyed = event.call;
+    return;
+  }
+  for (const Word serial : serials) end_resource(resources.edit(serial), event.call);
+  fault = 0, fault_met_interop = false;
+  launches.clear();
+}
+
+void State::apply_to_memory(const Event& event) {
+  switch (event.kind) {
+    case Kind::get_level:
+      for (const Operand& level : event.operands) {
+        resources.remove_access(Form::array, level.value);
+        if (const Reached whole = resources.reach({Form::array, event.value}))
+          resources.add_access(level, *whole.resource);
+      }
+      break;
+    case Kind::create_surface:
+    case Kind::create_texture:
+    case Kind::destroy_view:
+      resources.remove_access(Form::view, event.value);
+      for (const Operand& operand : event.operands) {
+        if (const Reached under = resources.reach(operand))
+          resources.add_access({Form::view, event.value}, *under.resource);
+      }
+      break;
+    case Kind::reuse_address:
+      resources.remove_access(Form::address, event.value);
+      resources.remove_access(Form::array, event.value);
+      break;
+    default: break;
+  }
+}
+
+void State::add_work(const Event& event) {
+  const Tick tick = order.enqueue(event.stream);
+  if (event.kind == Kind::launch) {
+    Launch launch = describe_launch(event);
+    launch.tick = tick;
+    remember(launches, std::move(launch));
+    std::erase_if(refused, [&](const Launch& old) { return old.kernel == event.text; });
+  }
+  for (const Operand& operand : event.operands) {
+    const Reached reached = resources.reach(operand);
+    if (!reached || !reached.resource->mapped) continue;
+    const bool certain = is_certain(operand, *reached.access, event.text);
+    if (is_view(operand)) resources.note_first_use(operand, event.text);
+
+    Mapping& mapping = resources.edit(reached.resource->serial).mapping;
+    std::erase_if(mapping.work, [&](const Work& old) {
+      return order.finished(old.tick) || (old.tick.lane == tick.lane && old.certain == certain);
+    });
+    mapping.work.push_back({event.call, event.text, event.stream, tick, certain});
+    if (mapping.frames_worked == 0 || mapping.last_frame_worked != frames) ++mapping.frames_worked;
+    mapping.last_frame_worked = frames;
+  }
+}
+
+void State::extend_map_run(const Event& event) {
+  if (event.handles.empty()) return;
+  if (!map_run.goes_on_with(event)) map_run = {event.call, event.stream, {}, map_run.long_runs};
+  if (map_run.handles.size() == MapRun::long_run) return;
+  map_run.handles.push_back(event.handles.front());
+  if (map_run.handles.size() == MapRun::long_run) ++map_run.long_runs;
+}
+
+}  // namespace glferry::check

@@ -1,0 +1,169 @@
+// The ways in which a program finds its functions, runs and ends.
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <thread>
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+
+#include "driver.hpp"
+
+namespace glferry::test {
+namespace {
+
+using Launch = decltype(&cuLaunchKernel);
+
+void launch(CUfunction kernel, CUdeviceptr data, CUstream stream = nullptr, Launch function = cuLaunchKernel) {
+  void* parameter = &data;
+  must(function(kernel, 1, 1, 1, 1, 1, 1, 0, stream, &parameter, nullptr));
+}
+
+void run_frames(Shared& buffer, int count, bool late, Launch function = cuLaunchKernel) {
+  static CUfunction kernel = load_kernel();
+  for (int frame = 0; frame < count; ++frame) {
+    buffer.map();
+    const CUdeviceptr data = buffer.pointer();
+    if (late) buffer.unmap();
+    launch(kernel, data, nullptr, function);
+    if (!late) buffer.unmap();
+  }
+}
+
+Launch look_up_launch(cuuint64_t flags) {
+  void* function = nullptr;
+  const auto find =
+      reinterpret_cast<decltype(&cuGetProcAddress)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2"));
+  must(find("cuGetProcAddress", &function, 12000, 0, nullptr));
+  must(reinterpret_cast<decltype(find)>(function)("cuLaunchKernel", &function, 12000, flags, nullptr));
+  return reinterpret_cast<Launch>(function);
+}
+
+long peak_kibibytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss;
+}
+
+SCENARIO(every_way_to_the_driver) {
+  Shared buffer(Scene::buffer());
+  run_frames(buffer, 1, wrong);
+  run_frames(buffer, 1, wrong, reinterpret_cast<Launch>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchKernel")));
+  run_frames(buffer, 1, wrong, reinterpret_cast<Launch>(dlsym(RTLD_DEFAULT, "cuLaunchKernel")));
+  run_frames(buffer, 1, wrong, look_up_launch(CU_GET_PROC_ADDRESS_LEGACY_STREAM));
+  // The checker has such a symbol, and the program must not find it.
+  must(dlsym(RTLD_DEFAULT, "cufftExecC2C") == nullptr && dlerror() != nullptr ? 0 : 1);
+}
+
+SCENARIO(every_way_to_gl) {
+  using Write = decltype(&glNamedBufferSubData);
+  Shared buffer(Scene::buffer());
+  const auto find =
+      reinterpret_cast<decltype(&eglGetProcAddress)>(dlsym(dlopen("libEGL.so.1", RTLD_NOW), "eglGetProcAddress"));
+  for (const Write write :
+       {&glNamedBufferSubData, reinterpret_cast<Write>(eglGetProcAddress("glNamedBufferSubData")),
+        reinterpret_cast<Write>(find("glNamedBufferSubData")),
+        reinterpret_cast<Write>(dlsym(dlopen("libOpenGL.so.0", RTLD_NOW), "glNamedBufferSubData"))}) {
+    if (wrong) buffer.map();
+    write(buffer.name, 0, sizeof side, &side);
+    if (wrong) buffer.unmap();
+  }
+}
+
+// Stream 0 is the thread's own there, which is not ordered with another blocking stream.
+SCENARIO(per_thread_default_stream) {
+  Shared buffer(Scene::buffer());
+  CUstream stream = nullptr;
+  must(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
+  must(cuGraphicsMapResources(1, &buffer.resource, stream));
+  launch(load_kernel(), buffer.pointer(), nullptr,
+         look_up_launch(wrong ? CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM : CU_GET_PROC_ADDRESS_LEGACY_STREAM));
+  must(cuGraphicsUnmapResources(1, &buffer.resource, stream));
+}
+
+// Each context has a buffer with the same name.
+SCENARIO(threads_with_own_contexts) {
+  std::array<std::thread, 4> threads;
+  for (std::thread& thread : threads) {
+    thread = std::thread([wrong] {
+      const auto context = GlContext::create();
+      Shared buffer(Scene::buffer());
+      for (int frame = 0; frame < 5; ++frame) {
+        run_frames(buffer, 1, wrong);
+        glNamedBufferSubData(buffer.name, 0, sizeof frame, &frame);
+      }
+      must(cuGraphicsUnregisterResource(buffer.resource));
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+// The others are for command_test.py.
+
+SCENARIO(forks) {
+  Shared buffer(Scene::buffer());
+  run_frames(buffer, 2, wrong);
+  if (fork() == 0) {
+    Shared own(buffer.name);
+    run_frames(own, 3, wrong);
+    execl("/proc/self/exe", "again", "every_way_to_the_driver", wrong ? "wrong" : "right", nullptr);
+  }
+  int status = 0;
+  wait(&status);
+  must(status);
+  run_frames(buffer, 1, wrong);
+}
+
+SCENARIO(crashes) {
+  Shared buffer(Scene::buffer());
+  run_frames(buffer, 7, wrong);
+  std::raise(SIGKILL);
+}
+
+SCENARIO(waits) {
+  Shared buffer(Scene::buffer());
+  run_frames(buffer, 7, wrong);
+  std::puts("waiting");
+  std::fflush(stdout);
+  pause();
+}
+
+SCENARIO(odd_label) {
+  Shared buffer(Scene::buffer());
+  glObjectLabel(GL_BUFFER, buffer.name, -1, "a \"b\" %c {}\n\x1b[2J\xff");
+  run_frames(buffer, 1, wrong);
+}
+
+// Streams, events and registrations come and go, and something is always mapped.
+SCENARIO(million_frames) {
+  Shared buffer(Scene::buffer());
+  Shared held(Scene::buffer());
+  const GLuint passing = Scene::buffer();
+  held.map();
+  long early = 0;
+  for (int frame = 0; frame < 1'000'000; frame += 100) {
+    if (frame == 100'000) early = peak_kibibytes();
+    run_frames(buffer, 98, wrong);
+    Shared brief(passing);
+    run_frames(brief, 2, wrong);
+    must(cuGraphicsUnregisterResource(brief.resource));
+    CUstream stream = nullptr;
+    CUevent event = nullptr;
+    must(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    must(cuEventCreate(&event, 0));
+    must(cuEventRecord(event, stream));
+    must(cuEventDestroy(event));
+    must(cuStreamDestroy(stream));
+    scene.draw(buffer.name);
+    glFinish();
+  }
+  held.unmap();
+  std::printf("%ld\n", peak_kibibytes() - early);
+}
+
+}  // namespace
+}  // namespace glferry::test

@@ -1,0 +1,135 @@
+"""Reports, suppressions and `glferry explain`, from recorded traces."""
+
+import random
+import re
+import unittest
+
+from command import HERE, CommandTest, glferry
+
+STALE = HERE / "traces/kernel_after_unmap.wrong"
+
+
+class Report(CommandTest):
+    def test_a_finding_has_all_its_parts(self):
+        result, report = self.check("--replay", STALE)
+        self.assertEqual((result.returncode, result.stdout), (1, ""))
+        self.assertEqual((report["version"], report["checked"]), (1, True))
+        [finding] = report["findings"]
+        self.assertEqual((finding["rule"], finding["severity"], finding["count"]), ("stale-pointer", "error", 3))
+        self.assertIn("fill gets its address as parameter 1", finding["message"])
+        self.assertEqual(finding["object"], {"kind": "buffer", "name": 1, "label": "points", "bytes": 16384})
+        self.assertEqual(finding["call"]["function"], "cudaLaunchKernel")
+        self.assertEqual(finding["earlier"]["function"], "cudaGraphicsUnmapResources")
+        self.assertIn(f"cudaLaunchKernel at tests/checker/programs/work_scenarios.cu:{finding['call']['line']}", result.stderr)
+        self.assertIn("before the unmap", finding["fix"])
+
+    def test_a_fault_names_its_kernel_alone(self):
+        _, report = self.check("--replay", HERE / "traces/fault_before_registering.wrong")
+        self.assertRegex(report["findings"][0]["message"], r"not to blame: kernel \S*trap_if faulted")
+
+    def test_every_rule_has_a_wrong_program(self):
+        rules = set(re.findall(r"^[a-z-]+", glferry("explain").stdout, re.MULTILINE))
+        self.assertEqual(rules, set(re.findall(r"([a-z-]+):(?:error|advice)", (HERE / "scenarios.txt").read_text())))
+
+    def test_a_bad_trace_is_named_by_its_line(self):
+        trace = self.folder / "trace"
+        trace.write_text("glferry-trace\nprocess\nevent kind=dance\n")
+        result = glferry("check", "--replay", trace)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn('line 3: "dance" is no known kind', result.stderr)
+        self.assertIn("is no trace", glferry("check", "--replay", __file__).stderr)
+
+    def test_events_in_any_order_are_survived(self):
+        traces = sorted((HERE / "traces").iterdir())
+        events = [line for trace in traces for line in trace.read_text().splitlines() if line.startswith("event")]
+        # With few handles and addresses, the programs' events meet each other.
+        generator = random.Random(1)
+        shuffled = "\n".join(generator.choices([line for line in events if "result=7" not in line], k=20000))
+        shuffled = re.sub(r"0x[0-9a-f]{9,}", lambda _: hex(generator.randrange(1, 5) << 32), shuffled)
+        (self.folder / "trace").write_text(f"glferry-trace\nprocess\n{shuffled}\n")
+        result, report = self.check("--replay", self.folder / "trace")
+        self.assertEqual(result.returncode, 1)
+        self.assertGreater(len({finding["rule"] for finding in report["findings"]}), 15)
+
+    def test_an_output_does_not_overwrite_an_input(self):
+        self.json.write_text("leak\n")
+        result = glferry("check", "--suppressions", self.json, "--json", self.json, "--replay", STALE)
+        self.assertEqual((result.returncode, self.json.read_text()), (2, "leak\n"))
+
+
+class Suppressions(CommandTest):
+    def replay_with(self, content):
+        (self.folder / "known").write_bytes(content)
+        return glferry("check", "--suppressions", self.folder / "known", "--replay", STALE)
+
+    # Users keep such files. None of these lines may ever stop working.
+    def test_each_form_of_line(self):
+        for line in [
+            "stale-pointer",
+            "* library:glferry-runtime-*",
+            "stale-pointer file:work_scenarios.cu",
+            "stale-pointer file:*/programs/*",
+            "stale-pointer function:*kernel_after_unmap*",
+            "stale-pointer function:main",
+            "stale-pointer label:points  # theirs",
+        ]:
+            with self.subTest(line):
+                result = self.replay_with(line.encode())
+                self.assertEqual(result.returncode, 0)
+                self.assertIn("1 suppressed", result.stderr)
+
+    def test_other_findings_stay(self):
+        for line in ["leak", "* library:libother.so", "* file:scenarios.cu", "* function:mai", "* label:point", "# *", ""]:
+            with self.subTest(line):
+                self.assertEqual(self.replay_with(line.encode()).returncode, 1)
+
+    def test_a_file_as_editors_save_it(self):
+        content = b"\xef\xbb\xbf# Theirs\r\n\r\n  # too\r\n \tstale-pointer\t label: points \r\n"
+        self.assertEqual(self.replay_with(content).returncode, 0)
+
+    def test_a_bad_line_is_named_by_its_number(self):
+        for content, message in [
+            (b"leak\n\nstale_pointr\n", 'line 3: "stale_pointr" is no rule'),
+            (b"leak\nleak libfoo.so\n", 'line 2: "libfoo.so" must begin with library:'),
+            (b"leak file:\n", "line 1: file: needs a pattern"),
+            (b"leak library:/usr/lib/libfoo.so\n", "line 1: library: takes a file's name"),
+            ("leak\n".encode("utf-16"), "line 1: this is UTF-16"),
+            (b"# Theirs\rleak\r", "line 1: its lines end in CR"),
+        ]:
+            with self.subTest(message):
+                result = self.replay_with(content)
+                self.assertEqual(result.returncode, 2)
+                self.assertIn(message, result.stderr)
+
+    def test_a_file_that_cannot_be_read(self):
+        for path in [self.folder / "missing", self.folder]:
+            self.assertIn("cannot read", glferry("check", "--suppressions", path, "--replay", STALE).stderr)
+
+
+class Explain(unittest.TestCase):
+    def test_an_error_by_any_of_its_names(self):
+        by_number = glferry("explain", "999").stdout
+        self.assertRegex(by_number, r"gl-on-other-device\n.*\n  sign: ")
+        for words in [["cudaErrorUnknown"], ["CUDA_ERROR_UNKNOWN"], ["unknown", "error"], ["main.cu:12: Unknown error."]]:
+            self.assertEqual(glferry("explain", *words).stdout, by_number)
+        self.assertIn("Error 719", glferry("explain", "unspecified launch failure").stdout)
+        self.assertIn("Error 700", glferry("explain", "illegal memory access").stdout)
+        self.assertIn("Error 213", glferry("explain", "resource not mapped as pointer").stdout)
+
+    def test_a_rule(self):
+        self.assertIn("cudaErrorMemoryAllocation (2)", glferry("explain", "no-storage").stdout)
+
+    def test_an_unknown_word(self):
+        for word in ["12345", "zebra", "!"]:
+            result = glferry("explain", word)
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+
+    def test_the_manual_is_the_table(self):
+        page = glferry("explain", "--markdown").stdout
+        self.assertEqual(page, (HERE / "../../docs/rules.md").read_text(), "run: glferry explain --markdown >docs/rules.md")
+        rules, errors = page.split("## CUDA errors")
+        self.assertLessEqual(*(set(re.findall(r"\| `([a-z-]+)` \|", part)) for part in (errors, rules)))
+
+
+if __name__ == "__main__":
+    unittest.main()
