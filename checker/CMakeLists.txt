@@ -75,6 +75,6 @@ target_include_directories(glferry_check_preload SYSTEM PRIVATE ${CUDAToolkit_IN
 target_compile_options(glferry_check_preload PRIVATE -fno-exceptions -ftls-model=initial-exec)
 target_link_libraries(glferry_check_preload PRIVATE glferry_check_rules ${CMAKE_DL_LIBS})
 # It loads first, and so must not choose the program's libstdc++ for it.
-target_link_options(glferry_check_preload PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,now
+target_link_options(glferry_check_preload PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:-z,now,-z,defs
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/intercept/exports.map)
 install(TARGETS glferry_check_preload DESTINATION ${interceptor_folder})

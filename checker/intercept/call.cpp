@@ -1,11 +1,18 @@
 #include "intercept/call.hpp"
 
 #include <cerrno>
+#include <utility>
 
 namespace glferry::check {
 namespace {
 
-thread_local bool inside_call = false;
+// The running call's return address and its place. An exception from a callback ends the call with no word, and the
+// stack then shows that.
+struct Running {
+  const Word* place = nullptr;
+  Word address = 0;
+};
+thread_local Running running;
 
 }  // namespace
 
@@ -61,18 +68,22 @@ Word Call::forward() {
 }
 
 Word Call::forward_watching() {
-  inside_call = false;
+  const Running outer = std::exchange(running, {});
   forward();
-  inside_call = true;
+  running = outer;
   return result_;
 }
 
+bool Call::is_running() {
+  return running.place > static_cast<const Word*>(__builtin_frame_address(0)) && *running.place == running.address;
+}
+
 Word Call::dispatch() {
-  if (inside_call) return forward();
-  inside_call = true;
+  if (running.place != stack_top() && is_running()) return forward();
+  running = {stack_top(), *stack_top()};
   binding_.hook->handler(*this);
   forward();
-  inside_call = false;
+  running = {};
   errno = errno_;
   return result_;
 }

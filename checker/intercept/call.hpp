@@ -60,6 +60,8 @@ class Call {
 
   /// Runs the handler, unless this is a call from within another watched call.
   Word dispatch();
+  /// Whether this thread is within a watched call, as it is when a signal's handler interrupts one.
+  [[nodiscard]] static bool is_running();
 
  private:
   const Binding& binding_;
@@ -76,6 +78,7 @@ class Call {
 /// What to give a program that asked for `name` and got `function`.
 [[nodiscard]] void* watch(void* function, const char* name, bool is_per_thread = false);
 
+[[nodiscard]] bool is_own(const void* code);
 /// A function of a library that the program has loaded, or null. The library then stays loaded.
 [[nodiscard]] void* find_loaded(const char* library, const char* name);
 /// The same, in the global scope.

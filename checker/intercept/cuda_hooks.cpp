@@ -268,7 +268,6 @@ void run_graph(Call& call) { launch_graph(call, call.argument(0), stream_argumen
 using enum Place;
 
 // clang-format off
-#define GLFERRY_COPY(X, name, ...) X(name, copy<__VA_ARGS__, false>) X(name##Async, copy<__VA_ARGS__, true>)
 #define GLFERRY_FILL(X, bits) \
   X(cuMemsetD##bits, fill<bits / 8, no_stream>) X(cuMemsetD##bits##Async, fill<bits / 8, 3>) \
   X(cuMemsetD2D##bits, fill_2d<bits / 8, no_stream>) X(cuMemsetD2D##bits##Async, fill_2d<bits / 8, 5>)
@@ -308,9 +307,12 @@ using enum Place;
   X(cuStreamEndCapture, end_capture) \
   \
   X(cuLaunchKernel, launch<true>) X(cuLaunchCooperativeKernel, launch<false>) X(cuLaunchKernelEx, launch_configured) \
-  GLFERRY_COPY(X, cuMemcpy, either, either) GLFERRY_COPY(X, cuMemcpyDtoD, device, device) \
-  GLFERRY_COPY(X, cuMemcpyHtoD, device, host) GLFERRY_COPY(X, cuMemcpyDtoH, host, device) \
-  GLFERRY_COPY(X, cuMemcpyHtoA, array, host) GLFERRY_COPY(X, cuMemcpyAtoH, host, array) \
+  X(cuMemcpy, copy<either, either, false>) X(cuMemcpyAsync, copy<either, either, true>) \
+  X(cuMemcpyDtoD, copy<device, device, false>) X(cuMemcpyDtoDAsync, copy<device, device, true>) \
+  X(cuMemcpyHtoD, copy<device, host, false>) X(cuMemcpyHtoDAsync, copy<device, host, true>) \
+  X(cuMemcpyDtoH, copy<host, device, false>) X(cuMemcpyDtoHAsync, copy<host, device, true>) \
+  X(cuMemcpyHtoA, copy<array, host, false>) X(cuMemcpyHtoAAsync, copy<array, host, true>) \
+  X(cuMemcpyAtoH, copy<host, array, false>) X(cuMemcpyAtoHAsync, copy<host, array, true>) \
   X(cuMemcpyDtoA, copy<array, device, false>) X(cuMemcpyAtoD, copy<device, array, false>) \
   X(cuMemcpyAtoA, copy<array, array, false>) X(cuMemcpyPeer, copy<device, device, false, 2, 2>) \
   X(cuMemcpyPeerAsync, copy<device, device, true, 2, 2>) \
@@ -338,6 +340,9 @@ using enum Place;
 // clang-format on
 
 constexpr std::array hooks{GLFERRY_DRIVER_HOOKS(GLFERRY_HOOK) GLFERRY_LIBRARY_HOOKS(GLFERRY_HOOK)};
+// cuda.h adds a version to a name that passes through a second macro.
+static_assert(std::ranges::none_of(hooks,
+                                   [](const Hook& hook) { return hook.name.find('_') != std::string_view::npos; }));
 
 }  // namespace
 

@@ -62,11 +62,13 @@ void name_kernel(Kernel& kernel, const char* symbol) {
   for (std::size_t index = 0; kernel.is_typed && index < types.size(); ++index)
     kernel.parameters[index].may_be_view = types[index] == "unsigned long long";
 
-  for (const std::string_view noise : {"void ", "(anonymous namespace)::"}) {
-    if (kernel.name.starts_with(noise)) kernel.name.erase(0, noise.size());
-  }
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = kernel.name.find(anonymous)) != std::string::npos;)
+    kernel.name.erase(at, anonymous.size());
+  if (kernel.name.starts_with("void ")) kernel.name.erase(0, 5);
   constexpr std::size_t longest = 100;
-  if (kernel.name.size() > longest) kernel.name.replace(longest, std::string::npos, "...");
+  if (kernel.name.size() > longest)
+    kernel.name.replace(std::min(kernel.name.find('<'), longest), std::string::npos, "<...>");
 }
 
 // A launch takes a CUfunction or a CUkernel, and only asking tells which.

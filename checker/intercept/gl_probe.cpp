@@ -30,6 +30,11 @@ GLenum binding_of(std::span<const Target> targets, GLenum target) {
   return found != targets.end() ? found->binding : 0;
 }
 
+GLenum whole_target(GLenum target) {
+  const bool is_face = target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z;
+  return is_face ? GL_TEXTURE_CUBE_MAP : target;
+}
+
 GLenum identifier_of(ObjectKind kind) {
   if (kind == ObjectKind::buffer) return GL_BUFFER;
   return kind == ObjectKind::texture ? GL_TEXTURE : GL_RENDERBUFFER;
@@ -106,11 +111,9 @@ std::string GlProbe::text(GLenum name) const {
 }
 
 GLuint GlProbe::bound(ObjectKind kind, GLenum target) const {
-  if (target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z)
-    target = GL_TEXTURE_CUBE_MAP;
   GLenum binding = GL_RENDERBUFFER_BINDING;
   if (kind == ObjectKind::buffer) binding = binding_of(buffer_targets, target);
-  if (kind == ObjectKind::texture) binding = binding_of(texture_targets, target);
+  if (kind == ObjectKind::texture) binding = binding_of(texture_targets, whole_target(target));
   return binding != 0 ? get(binding) : 0;
 }
 
@@ -135,7 +138,8 @@ GlObject GlProbe::inspect(ObjectKind kind, GLuint name, GLenum target) const {
   if (kind == ObjectKind::texture) inspect_texture(object);
   if (kind == ObjectKind::renderbuffer) inspect_renderbuffer(object);
   object.presence = object.bytes > 0 || object.width > 0 ? Presence::complete : Presence::empty;
-  if (target != 0 && object.target != 0 && object.target != target) object.presence = Presence::other_target;
+  if (target != 0 && object.target != 0 && object.target != whole_target(target))
+    object.presence = Presence::other_target;
   return object;
 }
 

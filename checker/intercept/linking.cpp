@@ -76,8 +76,6 @@ Dlsym next_dlsym() {
   return reinterpret_cast<Dlsym>(function.load());
 }
 
-bool is_own(const void* function) { return function >= &__ehdr_start && function < &__etext; }
-
 bool remove_suffix(std::string_view& name, std::string_view suffix) {
   const bool found = name.ends_with(suffix);
   if (found) name.remove_suffix(suffix.size());
@@ -130,6 +128,8 @@ void bind_export(Binding& binding, const char* name, const void* caller) {
 }
 
 }  // namespace
+
+bool is_own(const void* code) { return code >= &__ehdr_start && code < &__etext; }
 
 void* find_global(const char* name) {
   void* volatile function = libc_dlsym()(RTLD_NEXT, name);  // Not by a jump, which would change the caller.

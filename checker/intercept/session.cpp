@@ -31,7 +31,8 @@ const Settings& settings() {
 [[gnu::constructor]] void read_settings() { settings(); }
 
 [[gnu::destructor]] void note_exit() {
-  if (Session::get().has_registered()) Session::get().submit({.kind = Kind::exit, .call = {"exit"}});
+  if (!Call::is_running() && Session::get().has_registered())
+    Session::get().submit({.kind = Kind::exit, .call = {"exit"}});
 }
 
 Counters* map_counters(const std::string& path) {

@@ -52,9 +52,10 @@ Path unwind(const Word* top) {
       [](_Unwind_Context* context, void* data) {
         auto& [first, path] = *static_cast<Walk*>(data);
         const Word* place = reinterpret_cast<const Word*>(_Unwind_GetCFA(context)) - 1;  // NOLINT(*-int-to-ptr)
-        if (path.places.empty() && place != first) return _URC_NO_REASON;
+        if (place < first) return _URC_NO_REASON;
         // The path ends at a signal's frame, beyond which may lie another stack.
         if (_Unwind_GetIP(context) == 0 || *place != _Unwind_GetIP(context)) return _URC_END_OF_STACK;
+        if (is_own(*reinterpret_cast<void* const*>(place))) return _URC_NO_REASON;
         path.places.push_back(place);
         path.addresses.push_back(*place);
         return path.places.size() < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -73,7 +74,8 @@ NativeStack locate(const std::vector<Word>& addresses) {
     if (dladdr1(reinterpret_cast<void*>(address - 1), &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) !=
             0 &&
         realpath(module->l_name[0] != '\0' ? module->l_name : "/proc/self/exe", path.data()) != nullptr) {
-      stack.frames.push_back({path.data(), address - 1 - module->l_addr});
+      stack.frames.push_back(
+          {path.data(), address - 1 - module->l_addr, symbol.dli_sname != nullptr ? symbol.dli_sname : ""});
     }
   }
   stack.may_wait_for_python = comes_straight_from_python(stack.frames);

@@ -30,7 +30,7 @@ bool matches(const std::string& pattern, const std::string& text) {
 bool matches(const std::string& kind, const std::string& pattern, const Frame& frame) {
   if (kind == "library") return matches(pattern, frame.module);
   if (kind == "file") return matches(pattern, frame.file) || matches("*/" + pattern, frame.file);
-  return matches(pattern, frame.function) || matches(pattern + "(*", frame.function);
+  return matches(pattern, frame.function);
 }
 
 }  // namespace

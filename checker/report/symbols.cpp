@@ -1,9 +1,13 @@
 #include "report/symbols.hpp"
 
+#include <cxxabi.h>
+#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
+#include <memory>
 #include <span>
 #include <sstream>
 
@@ -21,22 +25,29 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
 }
 
-bool is_cuda_library(const std::string& module) {
-  return starts_with_any(
-      module, {"libcudart", "libcufft", "libcublas", "libcurand", "libcusparse", "libcusolver", "libcudnn", "libnpp"});
+bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+bool is_cuda_library(const std::string& path) {
+  return starts_with_any(base_name(path), {"libcudart", "libcufft", "libcublas", "libcurand", "libcusparse",
+                                           "libcusolver", "libcudnn", "libnpp"});
 }
 
 /// Between a program and the driver, or between the system and the program.
-bool is_middleman(const std::string& module) {
-  return starts_with_any(
-      module, {"libcuda.so", "libGL", "libEGL", "libOpenGL", "libglfw", "libglut", "libepoxy", "libSDL", "libglferry",
-               "libffi", "_ctypes", "python3", "libpython", "libc.so", "libstdc++", "ld-linux"});
+bool is_middleman(const std::string& path) {
+  return has_any(path, {"-packages/cuda/bindings/", "-packages/cupy", "-packages/torch/", "-packages/pycuda/"}) ||
+         starts_with_any(base_name(path),
+                         {"libcuda.so",        "libGL.",  "libGLX",  "libGLU",   "libGLEW",   "libEGL",
+                          "libOpenGL",         "libglfw", "libglut", "libepoxy", "libSDL",    "libglferry.",
+                          "libglferry_viewer", "libffi",  "_ctypes", "python3",  "libpython", "libc.so",
+                          "libstdc++",         "ld-linux"});
 }
 
 bool is_in_header(const Frame& frame) {
-  const auto has = [&](const char* part) { return frame.file.find(part) != std::string::npos; };
-  return frame.file.starts_with("/usr/include/") || has("/include/glferry/") ||
-         (has("/cuda") && has("/include/") && !has("/src/"));
+  return frame.file.starts_with("/usr/include/") ||
+         has_any(frame.file, {"/include/glferry/", "/include/crt/", "/include/cuda_runtime.h", "/include/cccl/",
+                              "/include/cuda/", "/include/thrust/", "/include/cub/"});
 }
 
 bool is_runtime_function(const Frame& frame) {
@@ -46,12 +57,25 @@ bool is_runtime_function(const Frame& frame) {
          name.find('(') == std::string_view::npos;
 }
 
+/// Such as `Scene::draw` for `void (anonymous namespace)::Scene::draw<int>(int) const [clone .cold]`.
+std::string short_name(std::string_view function) {
+  const std::size_t own_operator = function.find("operator");
+  std::string name;
+  int depth = 0;
+  for (const char letter : function.substr(0, std::min(own_operator, function.find(" [clone")))) {
+    if (letter == '(' || letter == '<') ++depth;
+    if (depth == 0 && (letter != ':' || !(name.empty() || name.ends_with("::") || name.ends_with(' ')))) name += letter;
+    if (letter == ')' || letter == '>') --depth;
+  }
+  if (own_operator != std::string_view::npos && depth == 0)
+    name += function.substr(own_operator, function.find('(', own_operator + 9) - own_operator);
+  if (name.ends_with(" const")) name.resize(name.size() - 6);
+  return name.starts_with("void ") ? name.substr(5) : name;
+}
+
 /// nvcc gives each kernel a host function of the same name, which calls the stub.
 bool is_host_side_of(const std::string& stub, const Frame& frame) {
-  std::string name = frame.function;
-  if (const std::size_t scope = name.find("(anonymous namespace)"); scope != std::string::npos)
-    name.erase(0, scope + 21);
-  name.erase(std::min(name.find_first_of("<("), name.size()));
+  std::string name = short_name(frame.function);
   name.erase(0, name.find_last_of(": ") + 1);
   return !name.empty() && (stub.find(std::to_string(name.size()) + name) != std::string::npos ||
                            stub.find("stub_" + name) != std::string::npos || stub.ends_with("stub__" + name));
@@ -79,17 +103,19 @@ void read_lines(const std::string& module, Lines& lines) {
     std::vector<std::string> command{"addr2line", "-a", "-f", "-i", "-C", "-e", module};
     for (; next != lines.end() && command.size() < at_once; ++next)
       command.push_back(fmt::format("{:#x}", next->first));
-    parse_lines(output_of(command), base_name(module), lines);
+    parse_lines(output_of(command), module, lines);
   }
+}
+
+void add_module(Stack& stack, const Frame& frame) {
+  const std::string name = base_name(frame.module);
+  if (stack.frames.empty() || stack.frames.back().module != name) stack.frames.push_back({name});
 }
 
 /// Takes CUDA's own frames off the top, and keeps the name by which they were entered.
 std::span<const Frame> take_entry(std::span<const Frame> frames, Stack& stack) {
   std::size_t count = 0;
-  for (; count < frames.size() && is_cuda_library(frames[count].module); ++count) {
-    if (stack.frames.empty() || stack.frames.back().module != frames[count].module)
-      stack.frames.push_back({frames[count].module});
-  }
+  for (; count < frames.size() && is_cuda_library(frames[count].module); ++count) add_module(stack, frames[count]);
   if (count == 0) {
     const auto entry =
         std::ranges::find_if(frames, [](const Frame& frame) { return frame.line != 0 || is_runtime_function(frame); });
@@ -106,18 +132,39 @@ std::span<const Frame> take_entry(std::span<const Frame> frames, Stack& stack) {
 void tidy(Stack& stack, const std::vector<Frame>& frames) {
   stack.frames.clear();
   std::string stub;
-  for (const Frame& frame : take_entry(frames, stack)) {
-    const bool is_stub = frame.function.find("__device_stub_") != std::string::npos;
+  for (Frame frame : take_entry(frames, stack)) {
+    const bool is_stub = has_any(frame.function, {"__device_stub_"});
     const bool is_generated =
-        is_stub || is_host_side_of(stub, frame) || frame.function.find("__cudaLaunchKernel") != std::string::npos;
+        is_stub || is_host_side_of(stub, frame) || has_any(frame.function, {"__cudaLaunchKernel"});
     stub = is_stub ? frame.function : "";
     if (is_generated || is_in_header(frame) || frame.function == "_start") continue;
-    if (!is_middleman(frame.module) && !is_cuda_library(frame.module)) {
-      stack.frames.push_back(frame);
-    } else if (stack.frames.empty() || stack.frames.back().module != frame.module) {
-      stack.frames.push_back({frame.module});
+    if (is_middleman(frame.module) || is_cuda_library(frame.module)) {
+      add_module(stack, frame);
+      continue;
     }
+    if (!frame.module.empty()) frame.function = short_name(frame.function);  // Python's are short as they are.
+    if (frame.line != 0) frame.offset = 0;
+    frame.module = base_name(frame.module);
+    stack.frames.push_back(std::move(frame));
   }
+}
+
+/// Without one, addr2line gives an address the name of whichever exported function comes before it.
+bool has_symbol_table(const std::string& module) {
+  std::ifstream file(module);
+  Elf64_Ehdr header{};
+  file.read(reinterpret_cast<char*>(&header), sizeof header).seekg(static_cast<std::streamoff>(header.e_shoff));
+  Elf64_Shdr section{};
+  for (int index = 0; index < header.e_shnum && file.read(reinterpret_cast<char*>(&section), sizeof section); ++index) {
+    if (section.sh_type == SHT_SYMTAB) return true;
+  }
+  return false;
+}
+
+std::string demangle(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  return name ? name.get() : symbol;
 }
 
 }  // namespace
@@ -128,17 +175,21 @@ void find_source_lines(const std::vector<Stack*>& stacks) {
   std::map<std::string, Lines> modules;
   for (const Stack* stack : stacks) {
     for (const Frame& frame : stack->frames) {
-      if (!frame.module.empty() && !is_middleman(base_name(frame.module))) modules[frame.module][frame.offset];
+      if (!frame.module.empty() && !is_middleman(frame.module) && !is_cuda_library(frame.module))
+        modules[frame.module][frame.offset];
     }
   }
-  for (auto& [module, lines] : modules) read_lines(module, lines);
+  for (auto& [module, lines] : modules) {
+    read_lines(module, lines);
+    if (!has_symbol_table(module))
+      std::erase_if(lines, [](const auto& entry) { return entry.second.empty() || entry.second.front().line == 0; });
+  }
   for (Stack* stack : stacks) {
     std::vector<Frame> frames;
-    for (Frame frame : stack->frames) {
+    for (const Frame& frame : stack->frames) {
       const std::vector<Frame>& found = modules[frame.module][frame.offset];
       frames.insert(frames.end(), found.begin(), found.end());
-      frame.module = base_name(frame.module);
-      if (found.empty()) frames.push_back(frame);
+      if (found.empty()) frames.emplace_back(frame).function = demangle(frame.function);
     }
     tidy(*stack, frames);
   }

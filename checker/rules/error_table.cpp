@@ -15,12 +15,13 @@ constexpr Cause with_no_context{
 
 constexpr auto invalid_value = std::to_array<Cause>({
     {"unsupported-format", "Registering an image fails, and works with GL_RGBA8."},
-    {"not-a-gl-object", "Registering fails, and the name is 0 or the target is not the texture's."},
+    {"not-a-gl-object", "Registering an image fails, and the name is 0 or the target is not its own."},
     {"no-storage", "Registering fails, and the texture's GL_TEXTURE_WIDTH is 0."},
     {"out-of-bounds", "A copy fails, and is larger than the mapped size."},
     {"storage-changed", "A copy fails after a resize, and the mapped size is still the old one."},
     {"access-flags", "Creating a surface object fails."},
     {"launch-failed", "cudaGetLastError returns it after a launch with an empty grid or too large a block."},
+    {"", "The process uses both GLX and EGL. CUDA registers only the objects of the one that came first."},
 });
 constexpr auto out_of_memory = std::to_array<Cause>({
     {"no-storage", "Registering fails although memory is free, and GL_BUFFER_SIZE is 0."},

@@ -83,8 +83,7 @@ void judge_habits(Hearing& hearing) {
   const State& state = hearing.state;
   const Event& event = hearing.event;
   if (event.kind == Kind::obsolete_call || event.kind == Kind::select_context) {
-    Finding& finding = hearing.report(RuleId::obsolete_call, Severity::advice, {},
-                                      "This call has been deprecated since CUDA 5 or before.");
+    Finding& finding = hearing.report(RuleId::obsolete_call, Severity::advice, {}, "This call is deprecated.");
     if (event.result != 0) finding.message += fmt::format(" It returned {}.", describe_result(event.result));
     // In the static runtime it is no symbol that could be replaced, and all that it does is choose a context.
     if (event.kind == Kind::select_context) finding.required_entry = "cudaGLSetGLDevice";

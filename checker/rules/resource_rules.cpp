@@ -24,7 +24,7 @@ bool judge_object(Hearing& hearing) {
     return report(RuleId::not_a_gl_object,
                   fmt::format("The current GL context has no {} with the name {}.", name_of(object.kind), object.name));
   }
-  if (failed && object.presence == Presence::other_target) {
+  if (object.presence == Presence::other_target) {
     return report(RuleId::not_a_gl_object, fmt::format("The call gives another target than the texture's, which is {}.",
                                                        target_name(object.target)));
   }
@@ -49,7 +49,9 @@ bool judge_context(Hearing& hearing, const Resource& resource) {
                    resource.object, "Its GL context was destroyed while it was still registered.",
                    resource.context_destroyed);
   } else {
-    hearing.report(RuleId::no_gl_context, hearing.by_result(), resource.object,
+    // In an unrelated context a map may succeed, but the contract for its order no longer holds.
+    const bool is_unordered = event.gl_group != 0 && event.kind != Kind::unregister;
+    hearing.report(RuleId::no_gl_context, error_if(event.result != 0 || is_unordered), resource.object,
                    event.gl_group == 0
                        ? no_context
                        : "The current GL context shares no objects with the one that it was registered in.",

@@ -11,21 +11,21 @@ constexpr std::string_view always = "Always.";
 constexpr auto rules = std::to_array<Rule>({
     {"no-gl-context",
      "An interop call with no GL context current on its thread, or in a context that does not share the object.",
-     "It returns \"invalid OpenGL or DirectX context\".",
-     "The call succeeded all the same, or only asked which devices run GL.",
+     "It returns \"invalid OpenGL or DirectX context\". In an unrelated EGL context a map succeeds.",
+     "The call unregistered all the same, or only asked which devices run GL.",
      "Make the object's GL context current on this thread first. A worker thread may launch kernels, but GL's thread "
      "must register, map, unmap and unregister."},
     {"gl-on-other-device", "GL runs on Mesa, or on another GPU than CUDA.",
-     "Registering returns \"unknown error\" under GLX, and \"OS call failed\" under EGL.",
+     "Registering returns \"unknown error\", \"OS call failed\" or \"invalid OpenGL or DirectX context\".",
      "The call only asked which devices run GL.",
      "Run `glferry doctor`, which names the set-up and its cure. On a hybrid laptop, set __NV_PRIME_RENDER_OFFLOAD=1 "
      "and __GLX_VENDOR_LIBRARY_NAME=nvidia."},
     {"not-a-gl-object", "The registered name is no such object in the current context, or the target is not its own.",
-     "It returns \"invalid resource handle\" or \"invalid argument\".", "",
+     "It returns \"invalid resource handle\". A wrong target may pass.", "",
      "Register buffers with cudaGraphicsGLRegisterBuffer, and images with cudaGraphicsGLRegisterImage and their own "
      "target. A name from glGen* becomes an object when it is first bound."},
     {"no-storage", "An object is registered before glBufferData or glTexImage2D gave it storage.",
-     "It returns \"out of memory\" for a buffer.", "",
+     "It returns \"out of memory\" for a buffer, and \"invalid argument\" for a texture.", "",
      "Give the object its storage, of a size above zero, and then register it."},
     {"unsupported-format", "A depth, packed, compressed, multisampled or three-channel image is registered.",
      "It returns \"invalid argument\". Some three-channel formats register, with a layout that is not documented.", "",
@@ -42,7 +42,7 @@ constexpr auto rules = std::to_array<Rule>({
      "A buffer gives a pointer, by cudaGraphicsResourceGetMappedPointer. A texture gives an array, by "
      "cudaGraphicsSubResourceGetMappedArray, which a kernel writes through a surface object."},
     {"invalid-resource", "A resource handle is used although its registration failed, ended or never happened.",
-     "It returns \"invalid resource handle\" for a null one. An ended one is freed memory, and may crash it.", "",
+     "It returns \"invalid resource handle\" for a null one. An ended one is freed memory, and crashes it.", "",
      "Check the result of registering, and clear the handle when you unregister it."},
     {"stale-pointer", "A kernel, a copy or a library uses a pointer, array or surface of a resource after its unmap.",
      "Nothing. The work races with GL.",
@@ -68,11 +68,11 @@ constexpr auto rules = std::to_array<Rule>({
      "Unregister first, then delete the object, and destroy the context last."},
     {"unordered-stream",
      "Work on a mapped object is in a stream that is not ordered after the map and before the unmap.",
-     "Nothing. GL may read old data.",
+     "Nothing. Either side may read old data.",
      "The address is inside a structure, or the work only lacks order after a map at which GL was idle.",
      "Give the work's stream to the map and the unmap, or join the streams with cudaEventRecord and "
      "cudaStreamWaitEvent. The default stream does not order non-blocking streams."},
-    {"launch-failed", "A kernel launch was refused, and the program went on to unmap.",
+    {"launch-failed", "A kernel launch was refused, and the program went on to unmap or to its next frame.",
      "The unmap and cudaDeviceSynchronize succeed, and the data is unchanged.",
      "Nothing was mapped when the launch was refused.",
      "Call cudaGetLastError after each launch. Check the grid, the block, the shared memory, and the GPUs that the "
@@ -92,7 +92,7 @@ constexpr auto rules = std::to_array<Rule>({
     {"access-flags",
      "A copy writes to a read-only resource, or a surface is made over an image that was registered without "
      "cudaGraphicsRegisterFlagsSurfaceLoadStore.",
-     "It allows the write, which GL need not see. It may refuse the surface.", "",
+     "Nothing. Both worked on an H100, which CUDA does not promise.", "",
      "Register and map with flags that allow what CUDA does."},
     {"map-in-capture", "A map or unmap is made during stream capture.",
      "It returns \"operation not permitted when stream is capturing\".", "",

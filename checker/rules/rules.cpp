@@ -37,6 +37,28 @@ void judge_interop_call(Hearing& hearing) {
   }
 }
 
+void hear(Hearing& hearing) {
+  const Event& event = hearing.event;
+  if (cuda::is_fault(event.result)) {
+    judge_fault(hearing);
+    return;
+  }
+  if (is_interop(event.kind)) {
+    judge_interop_call(hearing);
+  } else if (event.kind == Kind::unknown_handle) {
+    judge_unknown_handles(hearing);
+  } else if (event.kind == Kind::swap) {
+    judge_end_of_work(hearing);
+  } else if (event.kind == Kind::launch || event.kind == Kind::copy || event.kind == Kind::create_surface ||
+             event.kind == Kind::create_texture) {
+    judge_operands(hearing);
+  } else {
+    for (const Word serial : hearing.state.resources.of_object(event.gl_group, event.object))
+      judge_gl_call(hearing, hearing.state.resources.at(serial));
+  }
+  judge_habits(hearing);
+}
+
 }  // namespace
 
 Finding& Hearing::report(RuleId rule, Severity severity, const GlObject& object, std::string message,
@@ -52,24 +74,13 @@ std::string describe_result(int result) {
 
 std::vector<Finding> judge(const State& state, const Event& event) {
   Hearing hearing{state, event};
-  if (event.result == cuda::deinitialized) return {};
-  if (cuda::is_fault(event.result)) {
-    judge_fault(hearing);
-    return std::move(hearing.findings);
+  if (event.result != cuda::deinitialized) hear(hearing);
+  // One call counts once, however many of its operands are wrong.
+  std::vector<Finding> findings;
+  for (Finding& finding : hearing.findings) {
+    if (std::ranges::count(findings, finding.key(), &Finding::key) == 0) findings.push_back(std::move(finding));
   }
-  if (is_interop(event.kind)) {
-    judge_interop_call(hearing);
-  } else if (event.kind == Kind::unknown_handle) {
-    judge_unknown_handles(hearing);
-  } else if (event.kind == Kind::launch || event.kind == Kind::copy || event.kind == Kind::create_surface ||
-             event.kind == Kind::create_texture) {
-    judge_operands(hearing);
-  } else {
-    for (const Word serial : state.resources.of_object(event.gl_group, event.object))
-      judge_gl_call(hearing, state.resources.at(serial));
-  }
-  judge_habits(hearing);
-  return std::move(hearing.findings);
+  return findings;
 }
 
 }  // namespace glferry::check

@@ -18,8 +18,6 @@ struct Hearing {
   /// The event's call is the offending one, unless the caller changes that.
   Finding& report(RuleId rule, Severity severity, const GlObject& object, std::string message,
                   const CallSite& earlier = {});
-  /// An error if the event's call failed, and otherwise advice.
-  [[nodiscard]] Severity by_result() const { return event.result != 0 ? Severity::error : Severity::advice; }
 };
 
 /// Such as `"unknown error" (999)`.
@@ -31,6 +29,7 @@ void judge_registration(Hearing& hearing);
 void judge_resource_call(Hearing& hearing, const Resource& resource);
 void judge_unknown_handles(Hearing& hearing);
 void judge_operands(Hearing& hearing);
+/// At an unmap, or at the end of a frame in which something stays mapped.
 void judge_end_of_work(Hearing& hearing);
 void judge_fault(Hearing& hearing);
 /// For each registration of a GL call's object.

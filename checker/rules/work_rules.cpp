@@ -182,8 +182,8 @@ void judge_end_of_work(Hearing& hearing) {
     hearing
         .report(RuleId::launch_failed, error_if(launch.during_mapping),
                 resource != nullptr ? resource->object : GlObject{},
-                fmt::format("Kernel {} did not run: its launch returned {}. The program went on to unmap.",
-                            launch.kernel, describe_result(launch.result)),
+                fmt::format("Kernel {} did not run: its launch returned {}. The program went on.", launch.kernel,
+                            describe_result(launch.result)),
                 resource != nullptr ? resource->mapping.call : CallSite{})
         .call = launch.call;
   }

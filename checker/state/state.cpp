@@ -74,7 +74,7 @@ void State::apply(const Event& event) {
     case Kind::copy: add_work(event); return;
     case Kind::map: extend_map_run(event); break;
     case Kind::unmap: ++unmaps, refused.clear(); break;
-    case Kind::swap: ++frames; return;
+    case Kind::swap: ++frames, refused.clear(); return;
     case Kind::begin_capture: capture = event.call; return;
     case Kind::end_capture: capture = {}; return;
     case Kind::destroy_cuda_context:

@@ -50,7 +50,7 @@ class State {
   Word unmaps = 0;
 
   std::deque<Launch> launches;  ///< The last few different ones.
-  std::vector<Launch> refused;  ///< Since the last unmap, and not tried again with success.
+  std::vector<Launch> refused;  ///< Since the last unmap or frame, and not tried again with success.
   int fault = 0;
   std::vector<Launch> suspects;
   bool fault_met_interop = false;

@@ -22,6 +22,7 @@ add_library(glferry_scene OBJECT programs/scene.cpp)
 target_link_libraries(glferry_scene PUBLIC glferry_test_gl OpenGL::EGL glfw ${CMAKE_DL_LIBS})
 add_executable(glferry-runtime-scenarios programs/resource_scenarios.cpp programs/work_scenarios.cu)
 target_link_libraries(glferry-runtime-scenarios PRIVATE glferry_scene)
+set_target_properties(glferry-runtime-scenarios PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
 # It runs on the real driver unless LD_LIBRARY_PATH names the mock.
 add_executable(glferry-driver-scenarios programs/gl_scenarios.cpp programs/process_scenarios.cpp)
 target_link_libraries(glferry-driver-scenarios PRIVATE glferry_scene glferry_mock_driver)
@@ -31,15 +32,16 @@ foreach(target glferry_mock_driver glferry_other_preload glferry_plugin glferry_
   glferry_configure(${target})
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # Source lines, with no tail calls to hide them, and with paths that fit any checkout.
-  set(flags -Og -g1 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -Wno-deprecated-declarations)
+  set(flags -Og -g1 -ffile-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}= -Wno-deprecated-declarations)
   list(JOIN flags , cuda_flags)
-  target_compile_options(${target} PRIVATE "$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=${cuda_flags},${flags}>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${cuda_flags}>")
 endforeach()
 
 glferry_add_command_test(live)
 add_test(NAME checker-on-a-mock-driver
   COMMAND xvfb-run --auto-servernum ${run_scenarios} live ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/reports)
-set_tests_properties(checker-on-a-mock-driver PROPERTIES
+set_tests_properties(checker-on-a-mock-driver PROPERTIES RESOURCE_LOCK x-server-number
   ENVIRONMENT "ONLY=^driver;HAVE=glx;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:glferry_mock_driver>")
 
 install(TARGETS glferry-runtime-scenarios glferry-driver-scenarios DESTINATION checker COMPONENT kit EXCLUDE_FROM_ALL)

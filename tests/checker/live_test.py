@@ -45,7 +45,7 @@ class Live(CommandTest):
         [finding] = report["findings"]
         self.assertEqual(finding["count"], 4)
         for part, text in [("call", "must(function(kernel"), ("earlier", "cuGraphicsUnmapResources")]:
-            lines = (HERE / "../.." / finding[part]["file"]).read_text().splitlines()
+            lines = (HERE / finding[part]["file"].lstrip("/")).read_text().splitlines()
             self.assertIn(text, lines[finding[part]["line"] - 1])
 
     def test_every_way_to_gl_is_seen(self):
@@ -60,6 +60,9 @@ class Live(CommandTest):
         self.assertEqual((result.returncode, stale_count(report)), (1, 2 + 3 + 4 + 1))
         result, report = self.check("--", SCENARIOS, "forks", "right")
         self.assertEqual((result.returncode, report["findings"]), (0, []))
+
+    def test_an_exception_passes_through_a_call(self):
+        self.assertEqual(stale_count(self.check("--", SCENARIOS, "exception_through_a_call", "wrong")[1]), 7)
 
     def test_findings_outlast_a_crash(self):
         result, report = self.check("--", SCENARIOS, "crashes", "wrong")
@@ -99,7 +102,7 @@ class Live(CommandTest):
         direct, through_plugin = self.check("--", sys.executable, script)[1]["findings"]
         self.assertEqual((direct["rule"], direct["call"]["file"]), ("not-mapped", str(script)))
         self.assertEqual((direct["call"]["line"], direct["earlier"]["line"]), (4, 3))
-        self.assertEqual(through_plugin["call"]["file"], "tests/checker/programs/plugin.cpp")
+        self.assertEqual(through_plugin["call"]["file"], "/programs/plugin.cpp")
 
     def test_a_label_stays_text(self):
         result, report = self.check("--", SCENARIOS, "odd_label", "wrong")

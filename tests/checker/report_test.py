@@ -20,7 +20,7 @@ class Report(CommandTest):
         self.assertEqual(finding["object"], {"kind": "buffer", "name": 1, "label": "points", "bytes": 16384})
         self.assertEqual(finding["call"]["function"], "cudaLaunchKernel")
         self.assertEqual(finding["earlier"]["function"], "cudaGraphicsUnmapResources")
-        self.assertIn(f"cudaLaunchKernel at tests/checker/programs/work_scenarios.cu:{finding['call']['line']}", result.stderr)
+        self.assertIn(f"cudaLaunchKernel at /programs/work_scenarios.cu:{finding['call']['line']}", result.stderr)
         self.assertIn("before the unmap", finding["fix"])
 
     def test_a_fault_names_its_kernel_alone(self):

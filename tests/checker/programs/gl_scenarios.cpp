@@ -1,5 +1,6 @@
 // The ways in which GL reaches an object.
 #include <array>
+#include <cstdio>
 #include <functional>
 
 #include "driver.hpp"
@@ -11,6 +12,13 @@ constexpr const char* no_inputs = "void main() { gl_Position = vec4(gl_VertexID)
 constexpr const char* white = "out vec4 colour; void main() { colour = vec4(1); }";
 
 void use(Shared& shared, bool while_mapped, const std::function<void()>& action) {
+  // The checker's own questions to GL must not reach a program's log as errors.
+  glEnable(GL_DEBUG_OUTPUT);
+  glDebugMessageCallback(
+      [](GLenum, GLenum type, GLuint, GLenum, GLsizei, const GLchar* text, const void*) {
+        if (type == GL_DEBUG_TYPE_ERROR) std::puts(text), must(1);
+      },
+      nullptr);
   shared.map();
   if (!while_mapped) shared.unmap();
   action();

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <string_view>
 
 namespace {
@@ -46,6 +47,11 @@ CUresult cuGraphicsGLRegisterImage(CUgraphicsResource* resource, GLuint, GLenum,
 CUresult cuGraphicsUnregisterResource(CUgraphicsResource) { return CUDA_SUCCESS; }
 CUresult cuGraphicsMapResources(unsigned, CUgraphicsResource*, CUstream) { return CUDA_SUCCESS; }
 CUresult cuGraphicsUnmapResources(unsigned, CUgraphicsResource*, CUstream) { return CUDA_SUCCESS; }
+
+CUresult cuMemcpyHtoD(CUdeviceptr, const void*, size_t) { return CUDA_SUCCESS; }
+CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, size_t, CUstream) { return CUDA_SUCCESS; }
+// As a program's callback within a driver might.
+CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource, unsigned) { throw std::exception(); }
 
 CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr* address, size_t* size, CUgraphicsResource resource) {
   *size = spacing / 2;

@@ -39,7 +39,7 @@ Launch look_up_launch(cuuint64_t flags) {
   const auto find =
       reinterpret_cast<decltype(&cuGetProcAddress)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2"));
   must(find("cuGetProcAddress", &function, 12000, 0, nullptr));
-  must(reinterpret_cast<decltype(find)>(function)("cuLaunchKernel", &function, 12000, flags, nullptr));
+  must(reinterpret_cast<decltype(&cuGetProcAddress)>(function)("cuLaunchKernel", &function, 12000, flags, nullptr));
   return reinterpret_cast<Launch>(function);
 }
 
@@ -74,6 +74,17 @@ SCENARIO(every_way_to_gl) {
   }
 }
 
+SCENARIO(copies_with_versions) {
+  Shared buffer(Scene::buffer());
+  Word word = 0;
+  buffer.map();
+  const CUdeviceptr data = buffer.pointer();
+  if (wrong) buffer.unmap();
+  must(cuMemcpyHtoD(data, &word, sizeof word));
+  must(cuMemcpyDtoHAsync(&word, data, sizeof word, nullptr));
+  if (!wrong) buffer.unmap();
+}
+
 // Stream 0 is the thread's own there, which is not ordered with another blocking stream.
 SCENARIO(per_thread_default_stream) {
   Shared buffer(Scene::buffer());
@@ -102,7 +113,16 @@ SCENARIO(threads_with_own_contexts) {
   for (std::thread& thread : threads) thread.join();
 }
 
-// The others are for command_test.py.
+// The others are for live_test.py.
+
+SCENARIO(exception_through_a_call) {
+  Shared buffer(Scene::buffer());
+  try {
+    cuGraphicsResourceSetMapFlags(buffer.resource, ~0U);
+  } catch (const std::exception&) {
+    run_frames(buffer, 7, wrong);
+  }
+}
 
 SCENARIO(forks) {
   Shared buffer(Scene::buffer());

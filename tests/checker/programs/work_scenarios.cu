@@ -19,7 +19,9 @@ __global__ void fill(Word* data, int count) {
 __global__ void fill_range(Range range) { range.data[threadIdx.x % range.count] = 1; }
 __global__ void fill_between(Word* begin, const Word* end) { begin[threadIdx.x % (end - begin)] = 1; }
 __global__ void store_at(Word* data, std::size_t index) { data[index] = 1; }
-__global__ void paint(cudaSurfaceObject_t surface) { surf2Dwrite(1U, surface, 4 * threadIdx.x, 0); }
+__global__ void paint(cudaSurfaceObject_t surface, int count) {
+  if (threadIdx.x < count) surf2Dwrite(1U, surface, 4 * threadIdx.x, 0);
+}
 __global__ void trap_if(bool condition) {
   if (condition) __trap();
 }
@@ -123,7 +125,7 @@ SCENARIO(surface_after_unmap) {
   Resource resource = register_texture(Scene::texture());
   const cudaSurfaceObject_t surface = create_surface(map_array(resource));
   if (wrong) unmap(resource);
-  paint<<<1, side>>>(surface);
+  paint<<<1, side>>>(surface, wrong ? 0 : side);
   if (!wrong) unmap(resource);
   // A count that equals the surface object is no use of it.
   Word* other = nullptr;
