@@ -75,7 +75,7 @@ struct GlObject {
 };
 
 /// Kernel parameters have no types, so a number may only look like an address, or like a surface or texture object.
-GLFERRY_NAMED_ENUM(Form, address, array, address_in_structure, view, untyped_view)
+GLFERRY_NAMED_ENUM(Form, address, array, address_in_structure, address_or_end, view, untyped_view)
 
 struct Operand {
   Form form{};

@@ -36,7 +36,7 @@ void add_nodes(Graph& graph, CUgraph source, Word parent) {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
     driver::node_type(node, &type);
     CUDA_KERNEL_NODE_PARAMS kernel{};
-    CUDA_MEMCPY3D copy{};
+    CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_HOST};
     CUDA_MEMSET_NODE_PARAMS fill{};
     CUgraph child = nullptr;
     switch (type) {

@@ -121,7 +121,7 @@ Word old_stream(const Call& call, int index) {
 }  // namespace
 
 Operand array_operand(CUarray array) {
-  CUDA_ARRAY3D_DESCRIPTOR shape{};
+  CUDA_ARRAY3D_DESCRIPTOR shape{.Format = CU_AD_FORMAT_FLOAT};
   if (driver::describe_array(&shape, array) != CUDA_SUCCESS) return {Form::array, word_of(array)};
   return {Form::array, word_of(array), shape.Width * shape.NumChannels * channel_bytes(shape.Format),
           std::max<Word>(shape.Height, 1)};
@@ -174,7 +174,9 @@ void obsolete(Call& call) {
 }
 
 void select_context(Call& call) {
-  if (selections_left > 0 && selections_left-- > 0) Session::get().submit(event_of(call, Kind::select_context));
+  if (selections_left <= 0) return;
+  --selections_left;
+  Session::get().submit(event_of(call, Kind::select_context));
 }
 
 void set_gl_device(Call& call) {

@@ -22,44 +22,42 @@ bool launches_block() {
   return blocking;
 }
 
-/// A pointer just past one allocation, beside a pointer into it, is no use of the allocation that follows.
-bool ends_a_range(const State& state, const Operand& operand, const std::vector<Operand>& others,
-                  Word allocation_start) {
-  const Reached before = state.resources.reach({Form::address, operand.value - 1});
-  const Word start = before ? before.access->start : allocation_start;
-  return start != 0 && std::ranges::any_of(others, [&](const Operand& other) {
-           return is_address(other) && other.value >= start && other.value < operand.value;
-         });
+/// What the state knows of the range that an address lies in.
+struct Range {
+  Word start = 0;
+  Word allocation = 0;
+  bool is_stale = false;
+  bool has_ended = false;
+};
+
+Range range_of(Word address) {
+  return Session::get().look([&](const State& state) {
+    const Reached reached = state.resources.reach({Form::address, address});
+    if (!reached) return Range{};
+    return Range{reached.access->start, reached.access->allocation, !reached.resource->mapped,
+                 static_cast<bool>(reached.resource->ended)};
+  });
+}
+
+/// A buffer's first address is also the end of what lies before it, as in `kernel(begin, end)`.
+bool may_be_an_end(const Job& job, const Operand& operand, const Range& range) {
+  const auto is_before = [&](const Operand& other) {
+    return is_address(other) && other.parameter + 1 == operand.parameter && other.value < operand.value;
+  };
+  const auto begin = std::ranges::find_if(job.operands, is_before);
+  if (operand.form != Form::address || operand.value != range.start || begin == job.operands.end()) return false;
+  if (const Word start = range_of(operand.value - 1).start; start != 0) return begin->value >= start;
+  const Word allocation = attribute_of(operand.value - 1, CU_POINTER_ATTRIBUTE_BUFFER_ID);
+  return allocation != 0 && allocation != range.allocation &&
+         allocation == attribute_of(begin->value, CU_POINTER_ATTRIBUTE_BUFFER_ID);
 }
 
 /// An address in what was a shared buffer may be something else by now. Only the driver knows.
-bool is_false_alarm(Call& call, const Job& job, const Operand& operand) {
-  struct Suspect {
-    bool is_stale;
-    bool has_ended;
-    Word start;
-    Word allocation;
-  };
-  const Suspect suspect = Session::get().look([&](const State& state) {
-    const Reached reached = is_address(operand) ? state.resources.reach(operand) : Reached{};
-    if (!reached) return Suspect{};
-    return Suspect{!reached.resource->mapped, static_cast<bool>(reached.resource->ended), reached.access->start,
-                   reached.access->allocation};
-  });
-  if (job.kind == Kind::launch && operand.value == suspect.start) {
-    const Word start = attribute_of(operand.value - 1, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
-    const bool is_other = attribute_of(operand.value - 1, CU_POINTER_ATTRIBUTE_BUFFER_ID) != suspect.allocation;
-    if (Session::get().look(
-            [&](const State& state) { return ends_a_range(state, operand, job.operands, is_other ? start : 0); }))
-      return true;
-  }
-  if (!suspect.is_stale) return false;
-  const Word allocation = attribute_of(operand.value, CU_POINTER_ATTRIBUTE_BUFFER_ID);
-  const bool is_host_memory = allocation == 0 && suspect.has_ended && job.kind == Kind::copy &&
-                              call.cuda_result() == CUDA_SUCCESS && suspect.allocation != 0;
-  if (!is_host_memory && (allocation == 0 || allocation == suspect.allocation)) return false;
-  note_reuse(call, Form::address, operand.value);
-  return true;
+bool was_reused(Call& call, const Job& job, Word address, const Range& range) {
+  if (!range.is_stale || range.allocation == 0) return false;
+  const Word allocation = attribute_of(address, CU_POINTER_ATTRIBUTE_BUFFER_ID);
+  if (allocation != 0) return allocation != range.allocation;
+  return range.has_ended && job.kind == Kind::copy && call.cuda_result() == CUDA_SUCCESS;  // It is the host's.
 }
 
 struct Side {
@@ -134,7 +132,12 @@ void keep_shared(std::vector<Operand>& operands) {
 std::vector<Operand> shared_operands(Call& call, const Job& job) {
   std::vector<Operand> shared = job.operands;
   keep_shared(shared);
-  std::erase_if(shared, [&](const Operand& operand) { return is_false_alarm(call, job, operand); });
+  for (Operand& operand : shared) {
+    const Range range = is_address(operand) ? range_of(operand.value) : Range{};
+    if (was_reused(call, job, operand.value, range)) note_reuse(call, Form::address, operand.value);
+    if (range.is_stale && may_be_an_end(job, operand, range)) operand.form = Form::address_or_end;
+  }
+  keep_shared(shared);
   return shared;
 }
 

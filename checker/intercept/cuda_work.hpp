@@ -42,7 +42,7 @@ void submit_host_wait(Call& call, Word stream);
 /// Tells the state, if it knows this address or array, that it now belongs to something else.
 void note_reuse(const Call& call, Form form, Word value);
 
-void instantiate_graph(Word executable, CUgraph graph);
+void instantiate_graph(Word executable, CUgraph source);
 void set_graph_node(Word executable, Word node, std::vector<Job> jobs);
 void destroy_graph(Word executable);
 void launch_graph(Call& call, Word executable, Word stream);

@@ -66,18 +66,18 @@ using Finder = void (*)(const Call& call, GlUses& uses);
 
 template <ObjectKind kind, int index>
 void named(const Call& call, GlUses& uses) {
-  uses.add(kind, call.argument<GLuint>(index), "directly");
+  uses.add(kind, call.argument<GLuint>(index), "in this call");
 }
 
 template <ObjectKind kind, int index>
 void bound(const Call& call, GlUses& uses) {
-  uses.add(kind, uses.gl.bound(kind, call.argument<GLenum>(index)), "directly");
+  uses.add(kind, uses.gl.bound(kind, call.argument<GLenum>(index)), "in this call");
 }
 
 template <int index>
 void image(const Call& call, GlUses& uses) {
   uses.add(call.argument<GLenum>(index + 1) == GL_RENDERBUFFER ? renderbuffer : texture, call.argument<GLuint>(index),
-           "directly");
+           "in this call");
 }
 
 void arrays(const Call& /*call*/, GlUses& uses) { uses.add_draw(true); }

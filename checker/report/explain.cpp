@@ -27,7 +27,8 @@ const CudaError* error_within(const std::string& words) {
   const CudaError* best = nullptr;
   std::size_t longest = 1;
   for (const CudaError& error : all_errors()) {
-    if (words == words_of(std::to_string(error.number))) return &error;
+    const std::string number = words_of(std::to_string(error.number));
+    if (words == number || words.ends_with(" error" + number) || words.ends_with(" code" + number)) return &error;
     for (const std::string_view name : {error.runtime_name, error.driver_name, error.text}) {
       const std::string wanted = words_of(name);
       if (wanted.size() > longest && words.find(wanted) != std::string::npos) best = &error, longest = wanted.size();

@@ -67,10 +67,11 @@ std::string short_name(std::string_view function) {
     if (depth == 0 && (letter != ':' || !(name.empty() || name.ends_with("::") || name.ends_with(' ')))) name += letter;
     if (letter == ')' || letter == '>') --depth;
   }
+  if (name.ends_with(" const")) name.resize(name.size() - 6);
+  name.erase(0, name.rfind(' ') + 1);  // A template's return type.
   if (own_operator != std::string_view::npos && depth == 0)
     name += function.substr(own_operator, function.find('(', own_operator + 9) - own_operator);
-  if (name.ends_with(" const")) name.resize(name.size() - 6);
-  return name.starts_with("void ") ? name.substr(5) : name;
+  return name;
 }
 
 /// nvcc gives each kernel a host function of the same name, which calls the stub.

@@ -33,8 +33,8 @@ void judge_map_run(Hearing& hearing) {
   const MapRun& run = hearing.state.map_run;
   if (!run.goes_on_with(hearing.event) || run.handles.size() + 1 != MapRun::long_run || run.long_runs + 1 < habit)
     return;
-  const Resource* resource = hearing.state.resources.live(hearing.event.handles.front());
-  hearing.report(RuleId::slow_pattern, Severity::advice, resource != nullptr ? resource->object : GlObject{},
+
+  hearing.report(RuleId::slow_pattern, Severity::advice, hearing.first_object(),
                  "Several map calls follow each other with no GL work between them. One call could map them all.",
                  run.first);
 }

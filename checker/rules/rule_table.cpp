@@ -46,7 +46,8 @@ constexpr auto rules = std::to_array<Rule>({
      "Check the result of registering, and clear the handle when you unregister it."},
     {"stale-pointer", "A kernel, a copy or a library uses a pointer, array or surface of a resource after its unmap.",
      "Nothing. The work races with GL.",
-     "The address is inside a structure, where the kernel may not use it; the number may not be the surface object "
+     "The address is inside a structure, where the kernel may not use it; it may be the end of other memory; the "
+     "number may not be the surface object "
      "that it equals; or the resource was mapped again and its old pointer kept.",
      "Queue all CUDA work on the object before the unmap, and ask for its pointer or array again after each map."},
     {"gl-use-while-mapped",

@@ -7,34 +7,36 @@
 namespace glferry::check {
 namespace {
 
+/// Null if an earlier finding or failure already explains what this call does with the handle.
+const Resource* resource_to_judge(const Hearing& hearing, Word handle) {
+  const Event& event = hearing.event;
+  const Resource* resource = hearing.state.resources.live(handle);
+  if (resource == nullptr) return nullptr;
+  if (event.kind == Kind::unregister) return resource->serial == event.value ? resource : nullptr;
+  return resource->map_failed && !resource->mapped && event.kind != Kind::map ? nullptr : resource;
+}
+
 void judge_interop_call(Hearing& hearing) {
   const Event& event = hearing.event;
-  if (event.kind == Kind::register_object || event.kind == Kind::query_devices) {
-    judge_registration(hearing);
-  } else if ((event.kind == Kind::map || event.kind == Kind::unmap) && cuda::is_capture_error(event.result)) {
-    const Resource* first = event.handles.empty() ? nullptr : hearing.state.resources.live(event.handles.front());
-    hearing.report(RuleId::map_in_capture, Severity::error, first != nullptr ? first->object : GlObject{},
+  if ((event.kind == Kind::map || event.kind == Kind::unmap) && cuda::is_capture_error(event.result)) {
+    hearing.report(RuleId::map_in_capture, Severity::error, hearing.first_object(),
                    "A graph cannot hold a map or an unmap, and a stream is being captured.", hearing.state.capture);
     return;
   }
-
-  bool follows_a_finding = false;
-  for (const Word handle : event.kind != Kind::register_object ? event.handles : std::vector<Word>{}) {
-    const Resource* resource = hearing.state.resources.live(handle);
-    if (resource == nullptr || (event.kind == Kind::unregister && resource->serial != event.value)) {
-      follows_a_finding = true;
-    } else if (resource->map_failed && !resource->mapped && event.kind != Kind::map && event.kind != Kind::unregister) {
-      follows_a_finding = true;
-    } else {
-      judge_resource_call(hearing, *resource);
+  bool is_explained = event.result == 0 || event.kind == Kind::obsolete_call;
+  if (event.kind == Kind::register_object || event.kind == Kind::query_devices) {
+    judge_registration(hearing);
+  } else {
+    for (const Word handle : event.handles) {
+      const Resource* resource = resource_to_judge(hearing, handle);
+      if (resource != nullptr) judge_resource_call(hearing, *resource);
+      is_explained |= resource == nullptr;
     }
   }
   if (event.kind == Kind::unmap && event.result == 0) judge_end_of_work(hearing);
-  if (event.result != 0 && hearing.findings.empty() && !follows_a_finding && event.kind != Kind::obsolete_call) {
-    const Resource* first = event.handles.empty() ? nullptr : hearing.state.resources.live(event.handles.front());
-    hearing.report(RuleId::call_failed, Severity::advice, first != nullptr ? first->object : event.object,
-                   fmt::format("The call returned {}.", describe_result(event.result)));
-  }
+  if (is_explained || !hearing.findings.empty()) return;
+  hearing.report(RuleId::call_failed, Severity::advice, hearing.first_object(),
+                 fmt::format("The call returned {}.", describe_result(event.result)));
 }
 
 void hear(Hearing& hearing) {
@@ -65,6 +67,11 @@ Finding& Hearing::report(RuleId rule, Severity severity, const GlObject& object,
                          const CallSite& earlier) {
   const std::string_view name = all_rules()[static_cast<std::size_t>(rule)].name;
   return findings.emplace_back(Finding{std::string(name), severity, std::move(message), object, event.call, earlier});
+}
+
+const GlObject& Hearing::first_object() const {
+  const Resource* resource = event.handles.empty() ? nullptr : state.resources.live(event.handles.front());
+  return resource != nullptr ? resource->object : event.object;
 }
 
 std::string describe_result(int result) {

@@ -18,6 +18,8 @@ struct Hearing {
   /// The event's call is the offending one, unless the caller changes that.
   Finding& report(RuleId rule, Severity severity, const GlObject& object, std::string message,
                   const CallSite& earlier = {});
+  /// That of an interop call's first resource, or the one that it registers.
+  [[nodiscard]] const GlObject& first_object() const;
 };
 
 /// Such as `"unknown error" (999)`.

@@ -21,6 +21,10 @@ std::string describe_use(const Event& event, const Operand& operand) {
   if (event.kind == Kind::create_surface) return "A surface object is made over it";
   if (event.kind == Kind::create_texture) return "A texture object is made over it";
   if (event.kind == Kind::copy) return operand.written ? "A copy writes to it" : "A copy reads from it";
+  if (operand.form == Form::address_or_end) {
+    return fmt::format("Kernel {} gets its address, unless parameter {} is the end of the memory before it,",
+                       event.text, operand.parameter);
+  }
   if (operand.form == Form::address_in_structure)
     return fmt::format("Kernel {} gets its address inside parameter {}", event.text, operand.parameter);
   return fmt::format("Kernel {} gets {} as parameter {}", event.text,
@@ -196,8 +200,8 @@ void judge_fault(Hearing& hearing) {
   if (state.fault == 0 && event.kind == Kind::launch) judge_operands(hearing);
   if (state.fault == 0 && event.result == cuda::illegal_address) judge_overrun(hearing, suspects);
   if (!is_interop(event.kind) || state.fault_met_interop) return;
-  const Resource* resource = event.handles.empty() ? nullptr : state.resources.live(event.handles.front());
-  hearing.report(RuleId::earlier_fault, Severity::error, resource != nullptr ? resource->object : event.object,
+
+  hearing.report(RuleId::earlier_fault, Severity::error, hearing.first_object(),
                  fmt::format("The call returned {} and is not to blame: {} faulted before it.",
                              describe_result(event.result), suspects.empty() ? "a kernel" : list_kernels(suspects)),
                  suspects.empty() ? CallSite{} : suspects.front().call);

@@ -30,7 +30,7 @@ bool State::concerns(const Operand& operand) const {
 
 // A view is a small number. It is believed where it was seen before, or where its type fits and it has no other use.
 bool State::is_certain(const Operand& operand, const Access& access, const std::string& kernel) {
-  if (!is_view(operand)) return operand.form != Form::address_in_structure;
+  if (!is_view(operand)) return operand.form == Form::address || operand.form == Form::array;
   if (access.parameter == 0) return operand.form == Form::view;
   return access.parameter == operand.parameter && access.kernel == kernel;
 }

@@ -44,6 +44,11 @@ add_test(NAME checker-on-a-mock-driver
 set_tests_properties(checker-on-a-mock-driver PROPERTIES RESOURCE_LOCK x-server-number
   ENVIRONMENT "ONLY=^driver;HAVE=glx;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:glferry_mock_driver>")
 
+add_test(NAME cuda_checker-on-the-real-driver
+  COMMAND sh -c "test -e /dev/nvidiactl || exit 77; exec \"$@\"" sh
+          ${run_scenarios} live ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/traces)
+set_tests_properties(cuda_checker-on-the-real-driver PROPERTIES SKIP_RETURN_CODE 77)
+
 install(TARGETS glferry-runtime-scenarios glferry-driver-scenarios DESTINATION checker COMPONENT kit EXCLUDE_FROM_ALL)
 install(FILES scenarios.txt DESTINATION checker COMPONENT kit EXCLUDE_FROM_ALL)
 install(PROGRAMS run_scenarios DESTINATION checker COMPONENT kit EXCLUDE_FROM_ALL)

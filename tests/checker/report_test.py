@@ -110,7 +110,7 @@ class Explain(unittest.TestCase):
     def test_an_error_by_any_of_its_names(self):
         by_number = glferry("explain", "999").stdout
         self.assertRegex(by_number, r"gl-on-other-device\n.*\n  sign: ")
-        for words in [["cudaErrorUnknown"], ["CUDA_ERROR_UNKNOWN"], ["unknown", "error"], ["main.cu:12: Unknown error."]]:
+        for words in [["cudaErrorUnknown"], ["CUDA_ERROR_UNKNOWN"], ["unknown", "error"], ["CUDA error 999"], ["main.cu:12: Unknown error."]]:
             self.assertEqual(glferry("explain", *words).stdout, by_number)
         self.assertIn("Error 719", glferry("explain", "unspecified launch failure").stdout)
         self.assertIn("Error 700", glferry("explain", "illegal memory access").stdout)

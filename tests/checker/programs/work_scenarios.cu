@@ -17,7 +17,9 @@ __global__ void fill(Word* data, int count) {
   if (threadIdx.x < count) data[threadIdx.x] = 1;
 }
 __global__ void fill_range(Range range) { range.data[threadIdx.x % range.count] = 1; }
-__global__ void fill_between(Word* begin, const Word* end) { begin[threadIdx.x % (end - begin)] = 1; }
+__global__ void fill_between(Word* begin, const Word* end) {
+  if (begin + threadIdx.x < end) begin[threadIdx.x] = 1;
+}
 __global__ void store_at(Word* data, std::size_t index) { data[index] = 1; }
 __global__ void paint(cudaSurfaceObject_t surface, int count) {
   if (threadIdx.x < count) surf2Dwrite(1U, surface, 4 * threadIdx.x, 0);
@@ -149,11 +151,10 @@ SCENARIO(addresses_that_only_look_stale) {
   Word* own = nullptr;
   for (int round = 0; round < 3; ++round) {
     const GLuint buffer = Scene::buffer(large);
-    must(cudaMalloc(&own, large));
     Resource resource = register_buffer(buffer);
     map_pointer(resource);
     unmap(resource);
-    fill_between<<<1, side>>>(own, own + large / sizeof(Word));
+
     must(cudaGraphicsUnregisterResource(resource));
     glDeleteBuffers(1, &buffer);
     glFinish();
@@ -162,6 +163,17 @@ SCENARIO(addresses_that_only_look_stale) {
     must(cudaMemset(own, 0, large));
   }
   must(cudaDeviceSynchronize());
+}
+
+// The second buffer begins where the first one ends, since the driver packs small ones.
+SCENARIO(end_of_a_neighbour) {
+  Resource resources[] = {register_buffer(Scene::buffer()), register_buffer(Scene::buffer())};
+  Word* data[] = {map_pointer(resources[0]), map_pointer(resources[1])};
+  const int low = data[0] < data[1] ? 0 : 1;
+  if (wrong) unmap(resources[1 - low]);
+  fill_between<<<1, side>>>(data[low], data[1 - low]);
+  if (!wrong) unmap(resources[1 - low]);
+  unmap(resources[low]);
 }
 
 SCENARIO(drawn_before_unmap) {
