@@ -41,6 +41,7 @@ GLFERRY_NAMED_ENUM(Kind,
   gl_map, gl_unmap, gl_delete, gl_label,
   // The last context of `gl_group` is gone.
   destroy_gl_group,
+  // A frame ends. With no window, glFinish ends one.
   swap)
 // clang-format on
 

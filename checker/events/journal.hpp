@@ -48,9 +48,9 @@ struct Finding {
   /// It stands only if the call's stack has this entry, which the process cannot know: that takes its symbols.
   std::string required_entry;
 
-  /// Findings with the same key are repeats.
-  using Key = std::tuple<std::string, Severity, std::uint32_t>;
-  [[nodiscard]] Key key() const { return {rule, severity, call.stack}; }
+  /// Findings with the same key are repeats. The label is part of it, since a suppression may name one.
+  using Key = std::tuple<std::string, Severity, std::uint32_t, std::string>;
+  [[nodiscard]] Key key() const { return {rule, severity, call.stack, object.label}; }
 
   static void fields(auto& self, auto& visit) {
     visit("rule", self.rule), visit("severity", self.severity), visit("message", self.message);
@@ -65,6 +65,7 @@ struct Counters {
   Word interop_calls;
   Word external_memory_imports;
   Word unread_launches;
+  Word findings_not_kept;
   std::array<Word, most_findings> repeats;  ///< Of each `finding` record, in their order.
 };
 

@@ -49,10 +49,20 @@ void note_work() {
   if (gl_activity.load(std::memory_order_relaxed) != both) gl_activity = both;
 }
 
-void finish(Call& /*call*/) { gl_activity &= ~unsigned{gl_may_be_busy}; }
+std::atomic<bool> has_swapped;
+
+void end_frame(const Call& call) {
+  if (Session::get().has_mapped()) Session::get().submit(bare_event(call, Kind::swap));
+}
 
 void swap(Call& call) {
-  if (Session::get().has_mapped()) Session::get().submit(bare_event(call, Kind::swap));
+  has_swapped = true;
+  end_frame(call);
+}
+
+void finish(Call& call) {
+  gl_activity &= ~unsigned{gl_may_be_busy};
+  if (!has_swapped) end_frame(call);
 }
 
 void link(Call& call) {

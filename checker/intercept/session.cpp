@@ -82,10 +82,15 @@ void Session::count(Word Counters::* counter) {
 }
 
 void Session::keep(const Finding& finding) {
-  const Finding::Key key = finding.key();
+  Finding::Key key = finding.key();
+  // Labels without end must not crowd out other places.
+  if (kept_.size() >= Counters::most_findings / 2 && !kept_.contains(key)) std::get<3>(key).clear();
   auto found = kept_.find(key);
   if (found == kept_.end()) {
-    if (kept_.size() == Counters::most_findings) return;
+    if (kept_.size() == Counters::most_findings) {
+      ++counters().findings_not_kept;
+      return;
+    }
     found = kept_.emplace(key, kept_.size()).first;
     append(to_record("finding", finding));
   }

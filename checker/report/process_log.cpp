@@ -32,6 +32,7 @@ ProcessLog read_journal(const std::filesystem::path& path, bool every_stack) {
   log.interop_calls = counters->interop_calls;
   log.external_memory_imports = counters->external_memory_imports;
   log.unread_launches = counters->unread_launches;
+  log.findings_not_kept = counters->findings_not_kept;
   for (const Finding& finding : log.findings) {
     log.repeats.push_back(std::max<Word>(counters->repeats.at(log.repeats.size()), 1));
     log.stacks.insert(stacks.extract(finding.call.stack));

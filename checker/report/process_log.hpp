@@ -14,6 +14,7 @@ struct ProcessLog {
   Word interop_calls = 0;
   Word external_memory_imports = 0;
   Word unread_launches = 0;
+  Word findings_not_kept = 0;
 
   static void fields(auto& self, auto& visit) {
     visit("external_memory_imports", self.external_memory_imports), visit("unread_launches", self.unread_launches);

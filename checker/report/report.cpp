@@ -49,6 +49,9 @@ void add_notes(Report& report, const std::vector<ProcessLog>& logs) {
         "uses "
         "glferry, GLFERRY_TRANSPORT=registered makes them so.");
   }
+  if (std::ranges::any_of(logs, &ProcessLog::findings_not_kept))
+    report.notes.push_back(
+        fmt::format("Only a process's first {} different findings were kept.", Counters::most_findings));
   if (std::ranges::any_of(logs, &ProcessLog::unread_launches))
     report.notes.emplace_back(
         "The driver did not describe some kernels' parameters, so those were not checked. That needs driver 550.");

@@ -54,8 +54,8 @@ void report_left_mapped(Hearing& hearing, const Resource& resource, const char* 
 void judge_frame(Hearing& hearing, const Resource& resource) {
   const State& state = hearing.state;
   const Mapping& mapping = resource.mapping;
-  if (state.frames + 1 - mapping.first_frame < frames_left_mapped) return;
-  if (mapping.frames_worked >= frames_left_mapped || (resource.maps == 1 && state.unmaps == 0))
+  const bool is_old = state.frames + 1 - mapping.first_frame >= frames_left_mapped;
+  if (resource.mapped && (mapping.frames_worked >= frames_left_mapped || (is_old && state.unmaps == 0)))
     report_left_mapped(hearing, resource, "It stays mapped from frame to frame.");
 }
 
@@ -95,6 +95,10 @@ void judge_habits(Hearing& hearing) {
     case Kind::exit: judge_exit(hearing); break;
     case Kind::swap:
       for (const Word serial : state.mapped) judge_frame(hearing, state.resources.at(serial));
+      break;
+    case Kind::gl_use:
+      for (const Word serial : state.resources.of_object(event.gl_group, event.object))
+        judge_frame(hearing, state.resources.at(serial));
       break;
     case Kind::gl_upload:
       for (const Word serial : state.resources.of_object(event.gl_group, event.object))

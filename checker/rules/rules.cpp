@@ -82,7 +82,7 @@ std::string describe_result(int result) {
 std::vector<Finding> judge(const State& state, const Event& event) {
   Hearing hearing{state, event};
   if (event.result != cuda::deinitialized) hear(hearing);
-  // One call counts once, however many of its operands are wrong.
+  // A call that reaches an object twice, as a transform in place does, counts once.
   std::vector<Finding> findings;
   for (Finding& finding : hearing.findings) {
     if (std::ranges::count(findings, finding.key(), &Finding::key) == 0) findings.push_back(std::move(finding));

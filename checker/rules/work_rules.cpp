@@ -138,9 +138,8 @@ void judge_overrun(Hearing& hearing, const std::vector<Launch>& suspects) {
   const Resource& resource = *shared(*culprit);
   hearing
       .report(RuleId::out_of_bounds, error_if(std::ranges::all_of(suspects, shared)), resource.object,
-              fmt::format("There was an illegal memory access in {}. Kernel {} got this object, and may have gone past "
-                          "its end.",
-                          list_kernels(suspects), culprit->kernel),
+              fmt::format("Kernel {} got it and may have gone past its end: {} made an illegal memory access.",
+                          culprit->kernel, list_kernels(suspects)),
               resource.mapping.call)
       .call = culprit->call;
 }

@@ -24,10 +24,11 @@ struct Mapping {
   bool located = false;  ///< The program asked for the pointer or array.
   Word first_frame = 0;
   Word host_waits_before = 0;
-  Word unmaps_before = 0;
+
   std::vector<Work> work;
   Word last_frame_worked = 0;
-  Word frames_worked = 0;
+  Word frames_worked = 0;  ///< GL's use of the object also ends a frame.
+  bool gl_had_last_turn = false;
 
   CallSite gl_use;
   std::string gl_route;

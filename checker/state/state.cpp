@@ -146,8 +146,7 @@ void State::apply_to_resource(const Event& event, Resource& resource, Tick tick)
                           .tick = tick,
                           .gl_was_busy = (event.flags & gl_may_be_busy) != 0,
                           .first_frame = frames,
-                          .host_waits_before = host_waits,
-                          .unmaps_before = unmaps};
+                          .host_waits_before = host_waits};
       resource.mapped = true, resource.map_failed = false;
       ++resource.maps;
       resource.registrations_at_last_map = resources.registrations();
@@ -171,6 +170,7 @@ void State::apply_to_object(const Event& event, Resource& resource) {
   switch (event.kind) {
     case Kind::gl_use:
       if (!resource.mapped) break;
+      mapping.gl_had_last_turn = true;
       mapping.gl_raced |= mapping.has_unfinished_work(order);
       mapping.gl_use = event.call, mapping.gl_route = event.text;
       mapping.gl_came_after_wait |= host_waits > mapping.host_waits_before;
@@ -253,8 +253,9 @@ void State::add_work(const Event& event) {
       return order.finished(old.tick) || (old.tick.lane == tick.lane && old.certain == certain);
     });
     mapping.work.push_back({event.call, event.text, event.stream, tick, certain});
-    if (mapping.frames_worked == 0 || mapping.last_frame_worked != frames) ++mapping.frames_worked;
-    mapping.last_frame_worked = frames;
+    if (mapping.frames_worked == 0 || mapping.last_frame_worked != frames || mapping.gl_had_last_turn)
+      ++mapping.frames_worked;
+    mapping.last_frame_worked = frames, mapping.gl_had_last_turn = false;
   }
 }
 

@@ -13,7 +13,9 @@ GLFERRY = BUILD / "cli/glferry"
 
 
 def glferry(*arguments, command=GLFERRY, **options):
-    return subprocess.run([command, *arguments], capture_output=True, text=True, errors="replace", check=False, **options)
+    return subprocess.run(
+        [command, *arguments], capture_output=True, text=True, errors="replace", check=False, **options
+    )
 
 
 class CommandTest(unittest.TestCase):

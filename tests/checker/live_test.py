@@ -61,6 +61,11 @@ class Live(CommandTest):
         result, report = self.check("--", SCENARIOS, "forks", "right")
         self.assertEqual((result.returncode, report["findings"]), (0, []))
 
+    def test_an_address_that_may_end_a_neighbour_is_no_error(self):
+        for side, severity in [("right", "advice"), ("wrong", "error")]:
+            [finding] = self.check("--", SCENARIOS, "end_of_a_neighbour", side)[1]["findings"]
+            self.assertEqual((finding["rule"], finding["severity"]), ("stale-pointer", severity))
+
     def test_an_exception_passes_through_a_call(self):
         self.assertEqual(stale_count(self.check("--", SCENARIOS, "exception_through_a_call", "wrong")[1]), 7)
 
@@ -104,6 +109,11 @@ class Live(CommandTest):
         self.assertEqual((direct["call"]["line"], direct["earlier"]["line"]), (4, 3))
         self.assertEqual(through_plugin["call"]["file"], "/programs/plugin.cpp")
 
+    def test_a_suppressed_label_hides_no_other_on_its_line(self):
+        (self.folder / "known").write_text("* label:theirs")
+        _, report = self.check("--suppressions", self.folder / "known", "--", SCENARIOS, "two_labels", "wrong")
+        self.assertEqual([finding["object"]["label"] for finding in report["findings"]], ["ours"])
+
     def test_a_label_stays_text(self):
         result, report = self.check("--", SCENARIOS, "odd_label", "wrong")
         self.assertEqual(report["findings"][0]["object"]["label"], 'a "b" %c {}\n\x1b[2J\ufffd')
@@ -120,7 +130,9 @@ class Live(CommandTest):
 
     def test_a_moved_install_finds_its_interceptor_and_leaves_no_file(self):
         for part in ["cli", "checker"]:
-            subprocess.run(["cmake", "--install", BUILD / part, "--prefix", self.folder / "first"], capture_output=True, check=True)
+            subprocess.run(
+                ["cmake", "--install", BUILD / part, "--prefix", self.folder / "first"], capture_output=True, check=True
+            )
         moved = shutil.move(self.folder / "first", self.folder / "moved: here")
         (self.folder / "link").symlink_to(moved / "bin/glferry")
         (self.folder / "tmp").mkdir()

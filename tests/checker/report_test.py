@@ -79,7 +79,15 @@ class Suppressions(CommandTest):
                 self.assertIn("1 suppressed", result.stderr)
 
     def test_other_findings_stay(self):
-        for line in ["leak", "* library:libother.so", "* file:scenarios.cu", "* function:mai", "* label:point", "# *", ""]:
+        for line in [
+            "leak",
+            "* library:libother.so",
+            "* file:scenarios.cu",
+            "* function:mai",
+            "* label:point",
+            "# *",
+            "",
+        ]:
             with self.subTest(line):
                 self.assertEqual(self.replay_with(line.encode()).returncode, 1)
 
@@ -110,7 +118,13 @@ class Explain(unittest.TestCase):
     def test_an_error_by_any_of_its_names(self):
         by_number = glferry("explain", "999").stdout
         self.assertRegex(by_number, r"gl-on-other-device\n.*\n  sign: ")
-        for words in [["cudaErrorUnknown"], ["CUDA_ERROR_UNKNOWN"], ["unknown", "error"], ["CUDA error 999"], ["main.cu:12: Unknown error."]]:
+        for words in [
+            ["cudaErrorUnknown"],
+            ["CUDA_ERROR_UNKNOWN"],
+            ["unknown", "error"],
+            ["CUDA error 999"],
+            ["main.cu:12: Unknown error."],
+        ]:
             self.assertEqual(glferry("explain", *words).stdout, by_number)
         self.assertIn("Error 719", glferry("explain", "unspecified launch failure").stdout)
         self.assertIn("Error 700", glferry("explain", "illegal memory access").stdout)
@@ -126,7 +140,9 @@ class Explain(unittest.TestCase):
 
     def test_the_manual_is_the_table(self):
         page = glferry("explain", "--markdown").stdout
-        self.assertEqual(page, (HERE / "../../docs/rules.md").read_text(), "run: glferry explain --markdown >docs/rules.md")
+        self.assertEqual(
+            page, (HERE / "../../docs/rules.md").read_text(), "run: glferry explain --markdown >docs/rules.md"
+        )
         rules, errors = page.split("## CUDA errors")
         self.assertLessEqual(*(set(re.findall(r"\| `([a-z-]+)` \|", part)) for part in (errors, rules)))
 

@@ -16,12 +16,12 @@ inline void start_cuda() {
   must(cuCtxSetCurrent(context));
 }
 
-/// It takes one pointer, and does nothing.
+/// It takes two pointers, and does nothing.
 inline CUfunction load_kernel() {
   CUmodule module = nullptr;
   CUfunction kernel = nullptr;
-  must(cuModuleLoadData(&module,
-                        ".version 7.0\n.target sm_75\n.address_size 64\n.entry touch(.param .u64 data) { ret; }"));
+  must(cuModuleLoadData(
+      &module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry touch(.param .u64 a, .param .u64 b) { ret; }"));
   must(cuModuleGetFunction(&kernel, module, "touch"));
   return kernel;
 }

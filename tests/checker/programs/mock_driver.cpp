@@ -54,13 +54,13 @@ CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, size_t, CUstream) { return CUDA_S
 CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource, unsigned) { throw std::exception(); }
 
 CUresult cuGraphicsResourceGetMappedPointer(CUdeviceptr* address, size_t* size, CUgraphicsResource resource) {
-  *size = spacing / 2;
+  *size = spacing;
   return give<CUdeviceptr>(address, device_memory + reinterpret_cast<std::uintptr_t>(resource));
 }
 
 CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t* offset, size_t* size) {
-  *offset = 0;
-  return index == 0 ? give(size, sizeof(CUdeviceptr)) : CUDA_ERROR_INVALID_VALUE;
+  *offset = index * sizeof(CUdeviceptr);
+  return index < 2 ? give(size, sizeof(CUdeviceptr)) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream,

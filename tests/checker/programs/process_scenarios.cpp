@@ -18,9 +18,9 @@ namespace {
 
 using Launch = decltype(&cuLaunchKernel);
 
-void launch(CUfunction kernel, CUdeviceptr data, CUstream stream = nullptr, Launch function = cuLaunchKernel) {
-  void* parameter = &data;
-  must(function(kernel, 1, 1, 1, 1, 1, 1, 0, stream, &parameter, nullptr));
+void launch(CUfunction kernel, std::array<CUdeviceptr, 2> pointers, Launch function = cuLaunchKernel) {
+  std::array<void*, 2> parameters{pointers.data(), &pointers[1]};
+  must(function(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, parameters.data(), nullptr));
 }
 
 void run_frames(Shared& buffer, int count, bool late, Launch function = cuLaunchKernel) {
@@ -29,7 +29,7 @@ void run_frames(Shared& buffer, int count, bool late, Launch function = cuLaunch
     buffer.map();
     const CUdeviceptr data = buffer.pointer();
     if (late) buffer.unmap();
-    launch(kernel, data, nullptr, function);
+    launch(kernel, {data}, function);
     if (!late) buffer.unmap();
   }
 }
@@ -91,7 +91,7 @@ SCENARIO(per_thread_default_stream) {
   CUstream stream = nullptr;
   must(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
   must(cuGraphicsMapResources(1, &buffer.resource, stream));
-  launch(load_kernel(), buffer.pointer(), nullptr,
+  launch(load_kernel(), {buffer.pointer()},
          look_up_launch(wrong ? CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM : CU_GET_PROC_ADDRESS_LEGACY_STREAM));
   must(cuGraphicsUnmapResources(1, &buffer.resource, stream));
 }
@@ -124,6 +124,18 @@ SCENARIO(exception_through_a_call) {
   }
 }
 
+// The mock puts each buffer right after the one that was registered before it.
+SCENARIO(end_of_a_neighbour) {
+  Shared low(Scene::buffer());
+  Shared high = low;
+  must(cuGraphicsGLRegisterBuffer(&high.resource, Scene::buffer(), 0));
+  low.map(), high.map();
+  const CUdeviceptr border = high.pointer();
+  high.unmap();
+  launch(load_kernel(), {low.pointer(), wrong ? border + 4 : border});
+  low.unmap();
+}
+
 SCENARIO(forks) {
   Shared buffer(Scene::buffer());
   run_frames(buffer, 2, wrong);
@@ -150,6 +162,14 @@ SCENARIO(waits) {
   std::puts("waiting");
   std::fflush(stdout);
   pause();
+}
+
+SCENARIO(two_labels) {
+  for (const char* label : {"theirs", "ours"}) {
+    Shared buffer(Scene::buffer());
+    glObjectLabel(GL_BUFFER, buffer.name, -1, label);
+    run_frames(buffer, 1, wrong);
+  }
 }
 
 SCENARIO(odd_label) {

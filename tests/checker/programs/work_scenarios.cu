@@ -17,9 +17,6 @@ __global__ void fill(Word* data, int count) {
   if (threadIdx.x < count) data[threadIdx.x] = 1;
 }
 __global__ void fill_range(Range range) { range.data[threadIdx.x % range.count] = 1; }
-__global__ void fill_between(Word* begin, const Word* end) {
-  if (begin + threadIdx.x < end) begin[threadIdx.x] = 1;
-}
 __global__ void store_at(Word* data, std::size_t index) { data[index] = 1; }
 __global__ void paint(cudaSurfaceObject_t surface, int count) {
   if (threadIdx.x < count) surf2Dwrite(1U, surface, 4 * threadIdx.x, 0);
@@ -165,17 +162,6 @@ SCENARIO(addresses_that_only_look_stale) {
   must(cudaDeviceSynchronize());
 }
 
-// The second buffer begins where the first one ends, since the driver packs small ones.
-SCENARIO(end_of_a_neighbour) {
-  Resource resources[] = {register_buffer(Scene::buffer()), register_buffer(Scene::buffer())};
-  Word* data[] = {map_pointer(resources[0]), map_pointer(resources[1])};
-  const int low = data[0] < data[1] ? 0 : 1;
-  if (wrong) unmap(resources[1 - low]);
-  fill_between<<<1, side>>>(data[low], data[1 - low]);
-  if (!wrong) unmap(resources[1 - low]);
-  unmap(resources[low]);
-}
-
 SCENARIO(drawn_before_unmap) {
   const GLuint buffer = Scene::buffer();
   Resource resource = register_buffer(buffer);
@@ -197,8 +183,8 @@ SCENARIO(mapped_once) {
     must(cudaDeviceSynchronize());
     if (!wrong || frame == frames - 1) unmap(resource);
     scene.draw(buffer);
-    glFinish();
-    Scene::swap();
+    Word texel = 0;
+    glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &texel);
   }
 }
 
