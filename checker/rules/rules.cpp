@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace glferry::check {
 namespace {
 
@@ -84,8 +82,9 @@ std::vector<Finding> judge(const State& state, const Event& event) {
   if (event.result != cuda::deinitialized) hear(hearing);
   // A call that reaches an object twice, as a transform in place does, counts once.
   std::vector<Finding> findings;
+  std::set<Finding::Key> keys;
   for (Finding& finding : hearing.findings) {
-    if (std::ranges::count(findings, finding.key(), &Finding::key) == 0) findings.push_back(std::move(finding));
+    if (keys.insert(finding.key()).second) findings.push_back(std::move(finding));
   }
   return findings;
 }

@@ -162,6 +162,24 @@ SCENARIO(addresses_that_only_look_stale) {
   must(cudaDeviceSynchronize());
 }
 
+SCENARIO(handles_that_only_look_stale) {
+  const std::vector<Word> host(words);
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<Word>();
+  for (int round = 0; round < 3; ++round) {
+    Resource resource = register_texture(Scene::texture());
+    must(cudaDestroySurfaceObject(create_surface(map_array(resource))));
+    unmap(resource);
+    must(cudaGraphicsUnregisterResource(resource));
+    for (int count = 0; count < frames; ++count) {
+      cudaArray_t own = nullptr;
+      must(cudaMallocArray(&own, &format, side, side, cudaArraySurfaceLoadStore));
+      must(cudaMemcpy2DToArray(own, 0, 0, host.data(), 4 * side, 4 * side, side, cudaMemcpyHostToDevice));
+      paint<<<1, side>>>(create_surface(own), side);
+    }
+  }
+  must(cudaDeviceSynchronize());
+}
+
 SCENARIO(drawn_before_unmap) {
   const GLuint buffer = Scene::buffer();
   Resource resource = register_buffer(buffer);
