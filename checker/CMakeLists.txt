@@ -27,6 +27,7 @@ add_library(glferry_check_rules STATIC
   state/resources.cpp
   state/state.cpp)
 glferry_configure_checker(glferry_check_rules)
+set_source_files_properties(events/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(glferry_check_rules PUBLIC .)
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(glferry_check_rules SYSTEM PUBLIC ${GLFERRY_GL_HEADERS} ${fmt_headers})
