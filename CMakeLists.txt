@@ -23,6 +23,7 @@ include(cmake/install.cmake)
 
 if(GLFERRY_TOOLS OR GLFERRY_DEVELOPER)
   add_subdirectory(src/doctor)
+  add_subdirectory(checker)
   add_subdirectory(cli)
 endif()
 

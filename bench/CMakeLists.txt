@@ -9,6 +9,7 @@ add_custom_target(glferry_commit
 add_executable(glferry-bench
   bare_ring.cpp
   buffer_cases.cpp
+  check_case.cpp
   classic.cpp
   convert_cases.cpp
   convert_kernels.cu
@@ -24,7 +25,7 @@ add_executable(glferry-bench
   sweep.cpp
   viewer_cases.cpp)
 glferry_configure(glferry-bench)
-add_dependencies(glferry-bench glferry_commit)
+add_dependencies(glferry-bench glferry_commit glferry_cli)
 target_include_directories(glferry-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The shared library comes first, so that it is what gets timed. The archive serves the bare ring.
 target_link_libraries(glferry-bench PRIVATE

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cases.hpp"
+#include "check_case.hpp"
 #include "commit.hpp"
 #include "endurance.hpp"
 #include "scaling.hpp"
@@ -40,6 +41,7 @@ const std::vector<Case>& all_cases() {
       {"staged-mesa", 1.7, staged_mesa, "EGL lists no software device"},
       {"array-to-texture", 2.5, array_to_texture},
       {"texture-to-array", 3.0, texture_to_array},
+      {"check-overhead", 0.8, check_overhead},
       {"viewer-open", 0.95, viewer_open, "there is no display"},
       {"viewer-points", 1, viewer_points, "there is no display"},
   };
@@ -141,6 +143,8 @@ int run(const std::vector<std::string>& chosen, const std::string& json_path, st
 }  // namespace glferry::bench
 
 int main(int argc, char** argv) try {
+  if (argc == 2 && argv[1] == std::string_view(glferry::bench::classic_loop_option))
+    return glferry::bench::serve_classic_loop();
   std::vector<std::string> names{"sweep", "scaling", "endurance"};
   for (const auto& entry : glferry::bench::all_cases()) names.emplace_back(entry.name);
   std::vector<std::string> chosen;

@@ -80,6 +80,7 @@ add_test(NAME viewer-on-a-display-with-no-gl
           $<TARGET_FILE:glferry-window-tests> --gtest_filter=-*OwnGlfwWindow)
 set_tests_properties(viewer-in-a-window viewer-on-a-display-with-no-gl PROPERTIES TIMEOUT 300 RESOURCE_LOCK x-server-number)
 
+add_subdirectory(checker)
 add_subdirectory(doctor)
 add_subdirectory(faults)
 add_subdirectory(package)
