@@ -24,7 +24,9 @@ add_library(glferry_internals STATIC
   convert/runner.cpp
   convert/strided_copy.cpp
   convert/textures.cpp
+  convert/untyped_view.cpp
   core/buffer.cpp
+  core/compute.cpp
   core/context.cpp
   core/context_core.cpp
   core/engine_object.cpp

@@ -85,8 +85,8 @@ void show_geometry(Session& session, const Request& request, const ArrayView& po
       indices != nullptr
           ? static_cast<std::size_t>(request.columns(*indices, "indices", corners, corners)) * rows(*indices)
           : 0;
-  if (indices != nullptr && indices->type > DataType::i32)
-    request.refuse("The indices are not integers.", "Give integers of up to 32 bits.");
+  if (indices != nullptr && indices->type > DataType::i32 && indices->type != DataType::i64)
+    request.refuse("The indices are not integers.", "Give integers.");
 
   const std::array counts{rows(positions) * look.dimensions, rows(positions) * look.channels, index_count};
   const auto fill = [&](OutgoingCudaFrame& frame) {

@@ -12,7 +12,7 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's own type
 namespace glferry {
 
 /// The type of an array's elements. The first eight are those of `Scalar`.
-enum class DataType : unsigned char { u8, i8, u16, i16, u32, i32, f16, f32, bf16, f64, boolean };
+enum class DataType : unsigned char { u8, i8, u16, i16, u32, i32, f16, f32, bf16, f64, boolean, i64 };
 
 /// Where an array is. On the CPU device all three are host memory.
 enum class Memory : unsigned char {
@@ -36,6 +36,8 @@ constexpr DataType data_type_of() {
     return DataType::boolean;
   } else if constexpr (std::is_same_v<Plain, double>) {
     return DataType::f64;
+  } else if constexpr (std::is_same_v<Plain, std::int64_t>) {
+    return DataType::i64;
   } else if constexpr (std::is_same_v<Plain, __nv_bfloat16>) {
     return DataType::bf16;
   } else {

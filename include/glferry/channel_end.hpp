@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <glferry/frame.hpp>
 #include <optional>
 #include <tuple>
@@ -45,6 +46,12 @@ class GLFERRY_API ChannelEnd {
   void resize(const ObjectSpec& only_object, const Site& site = Site::here()) {
     resize(std::vector<ObjectSpec>{only_object}, site);
   }
+
+  /// Grows each buffer that has fewer elements than its entry, as `send_copy` does. A texture ignores its entry.
+  void reserve(Span<const std::size_t> counts, const Site& site = Site::here());
+
+  /// `check` runs about every 50 ms while this end waits, on the waiting thread. What it throws ends the call.
+  void while_waiting(std::function<void()> check, const Site& site = Site::here());
 
  protected:
   /// One call that wants a frame. With no timeout it waits until the channel closes.

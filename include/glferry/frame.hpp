@@ -46,6 +46,7 @@ class GLFERRY_API Frame {
   /// The whole object, of which the frame may use a part.
   [[nodiscard]] ObjectSpec spec(std::size_t object = 0, const Site& site = Site::here()) const;
 
+  [[nodiscard]] bool has_value(const Site& site = Site::here()) const;
   /// What the sender gave to `set_value`. Throws if that was nothing, or another type.
   template <class T>
   [[nodiscard]] T value(const Site& site = Site::here()) const {

@@ -2,6 +2,7 @@
 
 #include <glferry/buffer.hpp>
 #include <glferry/channel.hpp>
+#include <glferry/compute.hpp>
 #include <glferry/context.hpp>
 #include <glferry/convert.hpp>
 #include <glferry/error.hpp>

@@ -19,6 +19,7 @@ class ChannelCore final : public Closable, private Turnstile::World {
   ~ChannelCore() override;
 
   [[nodiscard]] ContextCore& context() const noexcept { return *context_; }
+  [[nodiscard]] const std::shared_ptr<ContextCore>& shared_context() const noexcept { return context_; }
   [[nodiscard]] const std::string& label() const noexcept { return label_; }
   [[nodiscard]] Turnstile& turnstile() noexcept { return turnstile_; }
   [[nodiscard]] std::size_t slot_count() const noexcept { return slots_.size(); }

@@ -85,6 +85,11 @@ void ChannelEnd::resize(const std::vector<ObjectSpec>& objects, const Site& site
   with_core(*this, Call{"resize", site}, [&](ChannelCore& channel) { channel.resize(objects); });
 }
 
+void ChannelEnd::while_waiting(std::function<void()> check, const Site& site) {
+  with_core(*this, Call{"while_waiting", site},
+            [&](ChannelCore& channel) { channel.turnstile().while_waiting(role_of(sends_), std::move(check)); });
+}
+
 const IncomingGlFrame* GlReceiver::current(const Site& site) {
   with_core(*this, Call{"current", site}, [](const ChannelCore& channel) {
     if (channel.slot_count() > 1) return;

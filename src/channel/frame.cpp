@@ -77,6 +77,10 @@ GlName Frame::name_of(std::size_t object, const Site& site) const {
                    [object](const Slot& slot) { return slot.item(object).object->gl_name(); });
 }
 
+bool Frame::has_value(const Site& site) const {
+  return with_slot(*this, Call{"has_value", site}, [](const Slot& slot) { return slot.value_type.has_value(); });
+}
+
 const void* Frame::value_bytes(ElementType type, const Site& site) const {
   return with_slot(*this, Call{"value", site}, [type](const Slot& slot) { return slot.value_as(type); });
 }

@@ -103,6 +103,14 @@ void OutgoingGlFrame::copy_from(const Object& source, std::size_t object, const 
   });
 }
 
+void ChannelEnd::reserve(Span<const std::size_t> counts, const Site& site) {
+  with_core(*this, Call{"reserve", site}, [counts](ChannelCore& channel) {
+    channel.fit_objects(counts.size(), [counts](std::size_t index, const ObjectSpec& spec) {
+      return spec.is_texture ? std::nullopt : grown_for(spec, counts[index]);
+    });
+  });
+}
+
 bool CudaSender::send_copy(Stream stream, Span<const CopySource> sources, const Site& site) {
   with_core(*this, Call{"send_copy", site}, [sources](ChannelCore& channel) {
     channel.fit_objects(sources.size(), [sources](std::size_t index, const ObjectSpec& spec) {

@@ -31,6 +31,7 @@ std::optional<Turnstile::Ticket> Turnstile::claim(Role role, std::optional<Timeo
   if (role == Role::sender && ring_.writing()) {
     throw Failure(ErrorCode::in_use, "An earlier outgoing frame is still open.", "Send or destroy that frame first.");
   }
+  Timeout next_check = longest_sleep;
   for (const Backoff backoff;;) {
     if (const int slot = stranded_by_ == role ? ring_.take_stranded() : -1; slot >= 0) return Ticket{slot, 0, true};
     world_.check_alive();
@@ -40,7 +41,12 @@ std::optional<Turnstile::Ticket> Turnstile::claim(Role role, std::optional<Timeo
     const bool time_is_left = left > Timeout::zero();  // False for NaN too.
     if (claim.outcome == Ring::Outcome::closed || !time_is_left) return std::nullopt;
 
-    if (claim.outcome == Ring::Outcome::wait_for_gpu) {
+    if (const auto& check = checks_.at(index_of(role)); check && backoff.elapsed() >= next_check) {
+      lock.unlock();
+      check();
+      lock.lock();
+      next_check = backoff.elapsed() + longest_sleep;
+    } else if (claim.outcome == Ring::Outcome::wait_for_gpu) {
       lock.unlock();
       backoff.pause();
       lock.lock();
@@ -69,6 +75,8 @@ bool Turnstile::closed_for(Role role) const {
   const std::scoped_lock lock(mutex_);
   return role == Role::sender ? ring_.closed() : ring_.drained();
 }
+
+void Turnstile::while_waiting(Role role, std::function<void()> check) { checks_.at(index_of(role)) = std::move(check); }
 
 void Turnstile::forget_thread(Role role) {
   const std::scoped_lock lock(mutex_);

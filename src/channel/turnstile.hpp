@@ -2,6 +2,7 @@
 
 #include <array>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -60,6 +61,8 @@ class Turnstile : Immovable {
 
   [[nodiscard]] bool closed_for(Role role) const;
   void forget_thread(Role role);
+  /// From the thread that drives that end. `check` runs without the lock.
+  void while_waiting(Role role, std::function<void()> check);
 
  private:
   template <class Change>
@@ -80,6 +83,7 @@ class Turnstile : Immovable {
   const World& world_;
   std::optional<Role> stranded_by_;
   std::array<std::optional<std::thread::id>, 2> threads_;
+  std::array<std::function<void()>, 2> checks_;
 };
 
 }  // namespace glferry::detail

@@ -22,7 +22,7 @@ struct TypeRow {
 };
 
 // In the order of `DataType`.
-constexpr std::array<TypeRow, 11> type_rows{{{"u8", 1},
+constexpr std::array<TypeRow, 12> type_rows{{{"u8", 1},
                                              {"i8", 1},
                                              {"u16", 2},
                                              {"i16", 2},
@@ -32,7 +32,8 @@ constexpr std::array<TypeRow, 11> type_rows{{{"u8", 1},
                                              {"f32", 4},
                                              {"bf16", 2},
                                              {"f64", 8},
-                                             {"boolean", 1}}};
+                                             {"boolean", 1},
+                                             {"i64", 8}}};
 
 Failure bad_array(const std::string& cause, const char* fix) { return {ErrorCode::invalid_argument, cause, fix}; }
 
@@ -146,7 +147,7 @@ std::string describe(const ArrayView& array) {
 
 ArrayView with_strides(const ArrayView& array) {
   const std::size_t rank = array.shape.size();
-  if (array.type > DataType::boolean || array.memory > Memory::host)
+  if (array.type > DataType::i64 || array.memory > Memory::host)
     throw bad_array("The array's type or memory is not one that glferry names.",
                     "Use the names in glferry::DataType and glferry::Memory.");
   if (rank < 1 || rank > ArrayView::max_rank || (array.strides.size() != 0 && array.strides.size() != rank)) {

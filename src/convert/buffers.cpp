@@ -27,7 +27,7 @@ class BufferSide {
   BufferSide(const Operand& buffer, const ArrayView& array, const InBuffer& placement)
       : offset_(placement.byte_offset.value_or(0)) {
     const auto own_type = number_type<float, double, Half, bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t,
-                                      std::int32_t, std::uint32_t>(buffer.spec().element);
+                                      std::int32_t, std::uint32_t, std::int64_t>(buffer.spec().element);
     // Any aligned address serves until the buffer is lent.
     alignas(8) static constexpr std::byte somewhere{};
     view_ = with_strides(

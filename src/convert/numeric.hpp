@@ -47,6 +47,10 @@ GLFERRY_INLINE std::uint32_t to_bfloat16(float value) {
                         : (bits + 0x7fffU + ((bits >> 16U) & 1U)) >> 16U;  // NOLINT(misc-redundant-expression): NaN
 }
 
+GLFERRY_INLINE std::int64_t to_int64(double value) {
+  return value >= 0x1p63 ? INT64_MAX : static_cast<std::int64_t>(rint(at_least(value, -0x1p63)));
+}
+
 /// Sets `to` to `function(from, is_alpha)` in the first `channels`.
 template <class From, class To, class Function>
 GLFERRY_INLINE void transform(const Quad<From>& from, Quad<To>& to, int channels, const Function& function) {
@@ -74,6 +78,8 @@ GLFERRY_INLINE void decode_values(DataType type, int channels, const Quad<BitsOf
     with([](Bits word) { return same_bits<float>(static_cast<std::uint32_t>(word) << 16U); });
   } else if (type == DataType::boolean) {
     with([](Bits word) { return word != 0 ? Value(1) : Value(0); });
+  } else if (sizeof(Value) == 8 && type == DataType::i64) {
+    with([](Bits word) { return static_cast<std::int64_t>(word); });
   } else {
     with([](Bits word) { return same_bits<Value>(word); });
   }
@@ -101,6 +107,8 @@ GLFERRY_INLINE void encode_values(DataType type, int channels, const Constants<V
     with([](Value value) { return to_bfloat16(static_cast<float>(value)); });
   } else if (type == DataType::boolean) {
     with([](Value value) { return value != 0 ? 1U : 0U; });
+  } else if (sizeof(Value) == 8 && type == DataType::i64) {
+    with([](Value value) { return to_int64(value); });
   } else {
     with([](Value value) { return same_bits<Bits>(value); });
   }

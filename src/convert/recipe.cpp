@@ -23,10 +23,12 @@ struct Form {
   bool packed_integers = false;
 };
 
-bool is_integer(DataType type) { return type <= DataType::i32; }
+bool is_integer(DataType type) { return type <= DataType::i32 || type == DataType::i64; }
 bool is_float(DataType type) { return !is_integer(type) && type != DataType::boolean; }
-bool is_signed_integer(DataType type) { return type == DataType::i8 || type == DataType::i16 || type == DataType::i32; }
-bool is_wide(DataType type) { return type == DataType::u32 || type == DataType::i32 || type == DataType::f64; }
+bool is_signed_integer(DataType type) {
+  return type == DataType::i8 || type == DataType::i16 || type == DataType::i32 || type == DataType::i64;
+}
+bool is_wide(DataType type) { return type == DataType::u32 || type == DataType::i32 || element_bytes(type) == 8; }
 
 double largest_integer(DataType type) {
   return std::ldexp(1.0, (8 * element_bytes(type)) - (is_signed_integer(type) ? 1 : 0)) - 1;
@@ -86,7 +88,7 @@ Recipe between(Route route, const Form& source, const Form& target, bool adjusts
       numbers.lowest = target.one != 1 && route != Route::image_to_array ? -numbers.highest : -numbers.highest - 1;
   }
   const bool converts_wide = !job.keeps_bits && (is_wide(source.type) || is_wide(target.type));
-  recipe.needs_doubles = converts_wide || source.type == DataType::f64 || (adjusts && target.type == DataType::f32);
+  recipe.needs_doubles = converts_wide || element_bytes(source.type) == 8 || (adjusts && target.type == DataType::f32);
   return recipe;
 }
 
