@@ -1,0 +1,85 @@
+"""`imshow` and `scatter`: a Viewer for each name."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from types import CodeType
+from typing import TYPE_CHECKING
+
+from ._core import Viewer
+from ._errors import NoDisplayWarning
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .typing import ArrayLike, GeometryStyle, ImageStyle
+
+
+class _Window(Viewer):
+    """Once the user has closed it, it stays closed for the lines that were feeding it, or a loop would reopen it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, 800, 600)
+        self.feeders: set[tuple[CodeType, int]] = set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        closed = super().wait(timeout)
+        if closed:
+            self.feeders.clear()
+        return closed
+
+    def close(self) -> None:
+        super().close()
+        self.feeders.clear()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+_windows: dict[str, _Window] = {}
+_lock = threading.RLock()
+
+
+def _show(name: str, show: Callable[[Viewer], None]) -> Viewer:
+    caller = sys._getframe(2)
+    feeder = caller.f_code, caller.f_lasti
+    with _lock:
+        window = _windows.get(name)
+        if window is None or not (window.is_open or feeder in window.feeders):
+            window = _Window(name)
+            show(window)  # A bad argument leaves no empty window behind.
+            window.feeders.add(feeder)
+            _windows[name] = window
+            _explain_if_unseen(window)
+            return window
+        window.feeders.add(feeder)
+    if window.is_open:
+        show(window)
+    return window
+
+
+def _explain_if_unseen(window: Viewer) -> None:
+    if not window.has_window:
+        warnings.warn(
+            "glferry has no display, so it draws off screen. For pictures, call .save_png(file) or .picture() on what "
+            "this returns, let a notebook show it, or record with glferry.Viewer(record_to=folder).",
+            NoDisplayWarning,
+            stacklevel=4,
+        )
+
+
+def imshow(image: ArrayLike, name: str = "image", **style: Unpack[ImageStyle]) -> Viewer:
+    """Shows H x W through a colour map, or H x W x C or C x H x W as colour, in the window of that name.
+
+    It takes a snapshot on the array's current stream and returns at once. The window draws the newest snapshot and
+    skips the rest. To keep it open at the end of a script, call `wait()` on the result.
+    """
+    return _show(name, lambda viewer: viewer.show_image("", image, **style))
+
+
+def scatter(points: ArrayLike, name: str = "points", **style: Unpack[GeometryStyle]) -> Viewer:
+    """Shows N x 2 or N x 3 points in the window of that name, as `imshow` shows an image."""
+    return _show(name, lambda viewer: viewer.show_points("", points, **style))

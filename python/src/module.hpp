@@ -1,0 +1,17 @@
+#pragma once
+
+#include "call.hpp"
+
+// Each adds one source file's classes and functions to the module.
+namespace glferry::python {
+
+void bind_array(nb::module_& module);
+void bind_channels(nb::module_& module);
+void bind_context(nb::module_& module);
+void bind_conversions(nb::module_& module);
+void bind_frames(nb::module_& module);
+void bind_held(nb::module_& module);
+void bind_objects(nb::module_& module);
+void bind_viewer(nb::module_& module);
+
+}  // namespace glferry::python

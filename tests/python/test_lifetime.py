@@ -1,0 +1,84 @@
+"""Garbage collection and exit, each in a process of its own."""
+
+import pytest
+from libraries import run_script
+
+SCENE = """
+import atexit, gc, sys, threading, time
+import numpy as np
+import glferry
+from glferry import *
+
+def scene():
+    ferry = Context.headless(device=DEVICE)
+    buffer = Buffer(ferry, 1000)
+    scope = ferry.scope(overwrite(buffer), overwrite(Texture(ferry, 8, 8)))
+    to_gl, to_cuda = channel_to_gl(ferry, BufferSpec(9)), channel_to_cuda(ferry, BufferSpec(9))
+    to_gl[0].send(from_buffer(Buffer(ferry, 9)))
+    frames = [to_gl[1].receive(), to_gl[0].begin_send(), to_cuda[0].begin_send()]
+    things = [ferry, scope, scope.begin(), to_gl, to_cuda, frames, frames[0].gl_name(), frames[1].array().__dlpack__()]
+    things.append(things)
+    return things
+"""
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def run(request):
+    return lambda code: run_script(f"DEVICE = '{request.param}'{SCENE}{code}")
+
+
+def test_another_thread_collects_everything_and_exit_finds_more(run):
+    code = """
+gc.disable()
+scene()
+collector = threading.Thread(target=lambda: print(gc.collect() > 0))
+collector.start()
+collector.join()
+kept = scene()
+"""
+    assert run(code) == "True\n"
+
+
+def test_exit_with_daemon_threads_and_callbacks_at_work(run):
+    code = """
+ferry = Context.headless(device=DEVICE)
+busy, waiting = channel_to_gl(ferry, BufferSpec(9), policy="latest_frame"), channel_to_cuda(ferry, BufferSpec(9))
+viewer = Viewer(width=64, height=64, device=DEVICE, off_screen=True)
+drawn = threading.Event()
+viewer.on_draw(lambda event: drawn.set())
+source = from_buffer(Buffer(ferry, (9, 1)))
+
+def repeat(action):
+    while True:
+        action()
+
+for action in (lambda: busy[0].send(source), waiting[1].receive, lambda: viewer.show_image("", source), viewer.picture):
+    threading.Thread(target=repeat, args=[action], daemon=True).start()
+print(drawn.wait(30))
+time.sleep(0.1)
+"""
+    assert run(code) == "True\n"
+
+
+def test_closing_a_context_closes_its_channels_and_spares_its_objects():
+    code = """
+    import numpy as np, glferry
+    with glferry.Context.headless(device="cpu", framework=np) as ferry:
+        buffer = glferry.Buffer(ferry, 2)
+        sender, receiver = glferry.channel_to_gl(ferry, glferry.BufferSpec(2))
+    print(sender.send(np.ones(2)), glferry.from_buffer(buffer))
+    try:
+        glferry.Buffer(ferry, 2)
+    except glferry.Error as error:
+        print(str(error).splitlines()[2])
+    """
+    assert run_script(code) == "False [0. 0.]\n  The Context is closed.\n"
+
+
+def test_importing_loads_no_framework_and_no_driver():
+    code = """
+    import sys, glferry
+    print({"numpy", "torch", "cupy", "jax"} & set(sys.modules))
+    print([name for name in ("libcuda.", "libGL", "libEGL", "libOpenGL") if name in open("/proc/self/maps").read()])
+    """
+    assert run_script(code) == "set()\n[]\n"

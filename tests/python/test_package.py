@@ -1,0 +1,57 @@
+"""The command, the manual and the examples."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from libraries import run_script
+
+import glferry
+
+ROOT = Path(__file__).parents[2]
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def test_the_command_comes_with_the_package():
+    assert (
+        subprocess.check_output([sys.executable, "-m", "glferry", "--version"], text=True).strip()
+        == glferry.__version__
+    )
+
+
+def test_the_doctor_reports():
+    assert any(not trial["error"] for trial in glferry.doctor_facts()["facts"]["trials"])
+
+
+def test_all_that_is_bound_is_exported_and_documented():
+    bound = {name for name in vars(glferry._core) if not name.startswith("_")}
+    assert bound - set(glferry.__all__) == {"version", "release_finished_arrays"}
+    stub = (Path(glferry.__file__).parent / "_core.pyi").read_text(encoding="utf-8")
+    assert all(getattr(glferry, name).__doc__ for name in glferry.__all__)
+    assert all(re.search(rf"^(class|def) {name}\b", stub, re.MULTILINE) for name in bound)
+
+
+def test_the_readmes_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = python_blocks("README.md")
+    assert "[0.  0.5 1. ]" in run_script(example, DISPLAY=None)
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.chdir(tmp_path)
+    run_script("\n".join(python_blocks("docs/python.md")), DISPLAY=None)
+
+
+@pytest.mark.parametrize("name", ["train_image", "point_cloud", "render_to_tensor"])
+def test_an_example_draws_a_picture(name, tmp_path):
+    pytest.importorskip("torch")
+    picture = tmp_path / "picture.png"
+    example = ROOT / "python" / "examples" / f"{name}.py"
+    subprocess.run([sys.executable, example, "--steps", "20", "--save", picture], check=True, timeout=120)
+    assert picture.stat().st_size > 10_000

@@ -1,0 +1,158 @@
+"""Order on the GPU. Each test stalls a stream first, so that work which is not ordered after it gets old data."""
+
+import contextlib
+import time
+import weakref
+
+import numpy as np
+import pytest
+from libraries import CuPy, Torch, cupy_kernel, pattern
+from numpy.testing import assert_array_equal
+
+import glferry
+from glferry import Buffer, BufferSpec, Texture, overwrite, read
+
+pytestmark = pytest.mark.gpu
+VALUES = pattern(64, 64)
+
+
+@pytest.fixture(params=["torch-default", "torch-side", "cupy-default", "cupy-side"])
+def busy(request):
+    """A framework on one of its streams."""
+    name, stream = request.param.split("-")
+    library = {"torch": Torch, "cupy": CuPy}[name](True)
+    library.stall()  # The first launch of a kernel may wait for all streams.
+    library.values, library.zeros = library.make(VALUES), library.make(0 * VALUES)
+    library.get(library.values)
+    with library.on(library.new_stream()) if stream == "side" else contextlib.nullcontext():
+        yield library
+        library.get(library.values)
+
+
+def late_copy(library):
+    array = library.zeros.copy() if library.name == "cupy" else library.zeros.clone()
+    library.stall()
+    array[...] = library.values
+    return array
+
+
+def test_a_conversion_follows_the_current_stream_and_is_a_snapshot(cuda_ferry, busy):
+    texture = Texture(cuda_ferry, 64, 64, "r32f")
+    glferry.to_texture(busy.zeros, texture)
+    array = late_copy(busy)
+    glferry.to_texture(array, texture)
+    if cuda_ferry.transport == "shared":
+        assert not busy.is_idle(), "the CPU waited"
+    array[...] = busy.zeros
+    assert texture.download() == VALUES.tobytes()
+
+
+@pytest.mark.parametrize("way", ["framework", "dlpack", "interface", "other_stream"])
+def test_a_scope_ends_behind_the_blocks_work(cuda_ferry, busy, way):
+    buffer = Buffer(cuda_ferry, VALUES.shape)
+    options = {"framework": {"framework": busy.module}, "other_stream": {"stream": busy.new_stream()}}.get(way, {})
+    for source in (busy.zeros, busy.values):
+        with cuda_ferry.scope(overwrite(buffer), **options) as array:
+            if way != "framework":
+                array = busy.module.asarray(array) if way == "interface" else busy.module.from_dlpack(array)
+            if source is busy.values:
+                busy.stall()
+            array[...] = source
+    if cuda_ferry.transport == "shared":
+        assert not busy.is_idle(), "the CPU waited"
+    assert buffer.download() == VALUES.tobytes()
+
+
+def test_an_array_from_another_stream_is_ordered_both_ways(cuda_ferry, cuda_gl, busy):
+    sender, receiver = glferry.channel_to_gl(cuda_ferry, BufferSpec(VALUES.shape))
+    other = busy.new_stream()
+    for stalled in ("source", "frame"):
+        array = late_copy(busy) if stalled == "source" else busy.make(VALUES)
+        if stalled == "frame":
+            with busy.on(other):
+                busy.stall()
+        with sender.begin_send(stream=other) as frame:
+            glferry.to_buffer(array, frame)
+        array[...] = busy.zeros
+        with receiver.receive() as frame:
+            assert read_slot(cuda_gl, frame) == VALUES.tobytes()
+
+
+def read_slot(gl, frame):
+    copy = gl.buffer(reserve=VALUES.nbytes)
+    gl.copy_buffer(copy, gl.external_buffer(frame.gl_name(), VALUES.nbytes))
+    return copy.read()
+
+
+@pytest.mark.parametrize("way", ["framework", "dlpack", "interface"])
+def test_a_result_is_ready_on_the_consumers_stream(cuda_ferry, busy, way):
+    buffer = Buffer(cuda_ferry, VALUES.shape)
+    other = busy.new_stream()
+    for offset in (1, 0):  # The second result may get the first one's memory.
+        buffer.upload(VALUES + offset)
+        with busy.on(other):
+            busy.stall()
+        result = glferry.from_buffer(buffer, stream=other, framework=busy.module if way == "framework" else None)
+        if way != "framework":
+            result = busy.module.asarray(result) if way == "interface" else busy.module.from_dlpack(result)
+        assert_array_equal(busy.get(result), VALUES + offset)
+        del result
+
+
+def test_a_source_lives_until_it_is_read_and_no_longer(cuda_ferry, cuda_gl, busy):
+    sender, receiver = glferry.channel_to_gl(cuda_ferry, BufferSpec(VALUES.shape))
+    sender.send(busy.zeros)
+    receiver.receive().release()
+    array = late_copy(busy)
+    watcher = weakref.ref(array)
+    sender.send(array)
+    del array
+    assert watcher() is not None and not busy.is_idle()
+    with receiver.receive() as frame:
+        assert read_slot(cuda_gl, frame) == VALUES.tobytes()
+    deadline = time.monotonic() + 5
+    while watcher() is not None and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert watcher() is None
+
+
+def test_a_viewer_takes_a_snapshot_in_stream_order(busy):
+    with glferry.Viewer(width=200, height=150, off_screen=True) as viewer:
+        viewer.show_image("", VALUES)
+        expected = np.asarray(viewer.picture())
+        viewer.show_image("", busy.zeros)
+        assert not np.array_equal(viewer.picture(), expected)
+        array = late_copy(busy)
+        viewer.show_image("", array)
+        assert not busy.is_idle(), "the CPU waited"
+        array[...] = busy.zeros
+        assert_array_equal(viewer.picture(), expected)
+
+
+def test_a_kernel_writes_a_held_texture(cuda_ferry):
+    source = """extern "C" __global__ void paint(cudaSurfaceObject_t image) {
+      surf2Dwrite(float(threadIdx.x + 10 * threadIdx.y), image, 4 * threadIdx.x, threadIdx.y); }"""
+    texture = Texture(cuda_ferry, 10, 5, "r32f")
+    with cuda_ferry.scope(overwrite(texture), framework="cupy") as image:
+        cupy_kernel(source, "paint")((1,), (10, 5), (np.uint64(image.surface_object),))
+        assert image.texture_object != 0
+    assert texture.download() == np.arange(50, dtype=np.float32).tobytes()
+
+
+def test_a_scope_lends_the_memory_itself_unless_gl_takes_it_back(cuda_ferry):
+    buffer = Buffer(cuda_ferry, 1000)
+    tensors = []
+    for _ in range(2):
+        with cuda_ferry.scope(read(buffer), framework="torch") as tensor:
+            tensors.append(tensor)
+    assert (tensors[0].data_ptr() == tensors[1].data_ptr()) == (cuda_ferry.transport != "registered")
+
+
+def test_a_capturing_stream_is_refused(cuda_ferry):
+    torch = pytest.importorskip("torch")
+    buffer, tensor = Buffer(cuda_ferry, 4), torch.ones(4, device="cuda")
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        tensor += 1
+        with pytest.raises(glferry.Error) as raised:
+            glferry.to_buffer(tensor, buffer)
+    assert raised.value.code == "stream_capturing"

@@ -1,0 +1,102 @@
+import threading
+
+import numpy as np
+import pytest
+from libraries import pattern, run_script
+from numpy.testing import assert_array_equal
+
+import glferry
+
+RED = np.broadcast_to(np.uint8([255, 0, 0]), (8, 8, 3))
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def viewer(request):
+    with glferry.Viewer(width=160, height=120, device=request.param, off_screen=True) as opened:
+        yield opened
+
+
+def count(viewer, colour):
+    return (np.asarray(viewer.picture()) == colour).all(-1).sum()
+
+
+def test_an_image_is_a_snapshot(viewer, tmp_path):
+    image = RED.copy()
+    viewer.show_image("", image)
+    image[:] = 0
+    assert_array_equal(np.asarray(viewer.picture())[60, 80], (255, 0, 0))
+    viewer.save_png(tmp_path / "é.png")
+    assert (tmp_path / "é.png").read_bytes()[:24] == viewer._repr_png_()[:24]
+    assert viewer.step() and viewer.wait() and not viewer.has_window
+
+
+def test_geometry_and_video_are_drawn(viewer):
+    corners = np.array([[0, 0], [1, 0], [0, 1.0]])
+    viewer.show_points("", corners, colours=np.uint8([[0, 255, 0]] * 3), point_size=6)
+    assert 30 < count(viewer, (0, 255, 0)) < 200
+    viewer.show_lines("", corners, np.array([[0, 1], [1, 2], [2, 2**32]]), colour=(0, 0, 1))
+    assert 30 < count(viewer, (0, 0, 255)) < 600
+    viewer.show_mesh("", corners, np.array([[0, 1, 2]]), colour=(1, 0, 0))
+    assert (np.asarray(viewer.picture())[..., 0] > 100).sum() > 600
+    viewer.show_video("", np.vstack([np.full((4, 4), 235, np.uint8), np.full((2, 4), 128, np.uint8)]))
+    assert count(viewer, (255, 255, 255)) > 10_000
+
+
+def test_a_callback_runs_on_the_windows_thread_and_its_error_comes_back(viewer):
+    seen = []
+
+    @viewer.on_draw
+    def draw(event):
+        seen.append((event.width, threading.current_thread() is threading.main_thread()))
+        viewer.on_draw(None)
+        raise KeyError("from the callback")
+
+    with pytest.raises(KeyError, match="from the callback"):
+        viewer.picture()
+    assert seen == [(160, False)]
+
+
+def test_a_recording_has_every_frame(tmp_path):
+    with glferry.Viewer(width=64, height=48, off_screen=True, record_to=tmp_path) as viewer:
+        for seed in range(3):
+            viewer.show_image("", pattern(8, 8, seed=seed))
+    assert len({file.read_bytes() for file in tmp_path.glob("*.png")}) == 3
+
+
+def test_imshow_with_no_display_says_how_to_get_pictures():
+    code = """
+    import warnings, numpy as np, glferry
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            glferry.imshow(np.zeros((9, 9, 9)))
+        except ValueError as error:
+            print(str(error).splitlines()[1])
+        shown = [glferry.imshow(np.full((8, 8, 3), level, np.uint8)) for level in range(200)]
+    print(len(set(shown)), np.asarray(shown[0].picture())[300, 400])
+    print([("save_png" in str(warning.message), warning.filename) for warning in caught])
+    """
+    lines = run_script(code, DISPLAY=None, WAYLAND_DISPLAY=None).splitlines()
+    assert lines == ["  at <string>:6, in image_shape", "1 [199 199 199]", "[(True, '<string>')]"]
+
+
+@pytest.mark.window
+def test_windows_are_reused_by_name_and_a_wait_answers_ctrl_c():
+    code = """
+    import signal, threading, numpy as np, glferry
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    image, points = np.eye(8), np.eye(3)
+    first = glferry.imshow(image)
+    print(first.has_window, first is glferry.imshow(image), first is glferry.scatter(points), first.wait(0.01))
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    try:
+        first.wait()
+    except KeyboardInterrupt:
+        print("interrupted")
+    for step in range(3):
+        shown = glferry.imshow(image)
+        print(shown.is_open)
+        glferry.Viewer.close(shown)  # As the user does.
+    print(glferry.imshow(image).is_open)
+    """
+    assert run_script(code).split() == ["True", "True", "False", "False", "interrupted", "True", "False", "False", "True"]
