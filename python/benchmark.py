@@ -65,7 +65,7 @@ class Checker:
 
     def take_wrong_frames(self) -> int:
         self.gl.memory_barrier()
-        count = sum(self.wrong.read())
+        count: int = sum(self.wrong.read())
         self.wrong.write(bytes(4 * FRAMES))
         return count
 

@@ -1,4 +1,4 @@
-"""Moves a point cloud with PyTorch, in place, in the buffer that ModernGL draws. With no --save it opens a pyglet window."""
+"""Moves points with PyTorch, in the buffer that ModernGL draws. With no --save it opens a pyglet window."""
 
 import argparse
 from pathlib import Path
@@ -56,7 +56,7 @@ def save(file: Path, steps: int) -> None:
     for _ in range(steps):
         cloud.advance()
     cloud.draw()
-    file.write_bytes(glferry.Texture.wrap(ferry, canvas)._repr_png_())
+    glferry.Texture.wrap(ferry, canvas).save_png(file)
 
 
 def show() -> None:

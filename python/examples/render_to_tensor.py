@@ -17,7 +17,8 @@ void main() {{
   vec2 xy = 1.3 * vec2(cos(turn), sin(turn)) + 0.6 * vec2(cos(corner), sin(corner));
   float distance = 2 + 0.2 * gl_InstanceID + 0.3 * gl_VertexID;
   tint = 0.55 + 0.45 * cos(corner + vec3(0, 2, 4));
-  gl_Position = vec4(xy * vec2({HEIGHT / WIDTH}, 1), (distance * {FAR + NEAR} - {2 * FAR * NEAR}) / {FAR - NEAR}, distance);
+  float z = (distance * {FAR + NEAR} - {2 * FAR * NEAR}) / {FAR - NEAR};
+  gl_Position = vec4(xy * vec2({HEIGHT / WIDTH}, 1), z, distance);
 }}"""
 FRAGMENT = """#version 330
 in vec3 tint;
@@ -40,7 +41,7 @@ colour = glferry.Texture.wrap_attachment(ferry, camera, 0)
 depth = glferry.Texture.wrap_attachment(ferry, camera, "depth")
 
 for step in range(max(arguments.steps, 1)):
-    program["time"].value = 0.05 * step
+    program["time"] = 0.05 * step
     camera.clear(alpha=1)
     scene.render(vertices=3, instances=40)
     with ferry.scope(glferry.read(colour), glferry.read(depth)) as (held_colour, held_depth):  # One hand-over for both.

@@ -70,17 +70,21 @@ class Send(_Colours, total=False):
     """Travels with the frame. It must pickle to at most 255 bytes."""
 
 
-class Video(_OnStream, total=False):
+class _VideoFormat(TypedDict, total=False):
     format: Literal["nv12", "i420", "p010"]
     matrix: Literal["bt601", "bt709", "bt2020"]
     video_range: Literal["limited", "full"]
 
 
-class VideoToTexture(Video, ToTexture, total=False):
+class Video(_VideoFormat, _OnStream, total=False):
     pass
 
 
-class _Result(_OnStream, total=False):
+class VideoToTexture(_VideoFormat, ToTexture, total=False):
+    pass
+
+
+class _Result(TypedDict, total=False):
     framework: Framework | None
     """Whose array to give. By default the Context's, and with none a `glferry.Array`."""
     dtype: DType | None

@@ -29,6 +29,9 @@ GLFERRY_HINT(DTypeHint, "glferry.typing.DType");
 GLFERRY_HINT(FrameworkHint, "glferry.typing.Framework");
 GLFERRY_HINT(StreamHint, "glferry.typing.Stream");
 GLFERRY_HINT(GlNameHint, "glferry.typing.GlObject");
+GLFERRY_HINT(DeviceHint, "glferry.typing.DeviceChoice");
+GLFERRY_HINT(PathHint, "glferry.typing.Path");
+GLFERRY_HINT(TimeoutHint, "float");
 GLFERRY_HINT(BytesHint, "typing_extensions.Buffer");
 
 using Sizes = std::vector<std::int64_t>;

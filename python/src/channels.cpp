@@ -8,8 +8,6 @@
 namespace glferry::python {
 namespace {
 
-GLFERRY_HINT(TimeoutHint, "float");
-
 using Wait = std::optional<Timeout>;
 
 struct PyEnd {

@@ -7,7 +7,6 @@
 namespace glferry::python {
 namespace {
 
-GLFERRY_HINT(DeviceHint, "glferry.typing.DeviceChoice");
 GLFERRY_HINT(TransportHint, "glferry.typing.Transport");
 GLFERRY_HINT(ReasonsHint, "dict[str, str]");
 

@@ -156,8 +156,7 @@ nb::bytes download_texture(const PyTexture& self, int level) {
   return filled_bytes(size, [&](char* data) { self.texture.download_bytes(data, size, level, call.site); });
 }
 
-nb::bytes texture_png(PyTexture& self) {
-  const Call call("_repr_png_");
+nb::bytes texture_png(PyTexture& self, const Call& call) {
   const TextureSpec spec = self.texture.spec();
   const int given = std::min(channels_of(spec.format), 3);
   const int channels = given == 1 ? 1 : 3;
@@ -168,6 +167,11 @@ nb::bytes texture_png(PyTexture& self) {
     to_array(self.texture, rows.cropped(2, 0, given), {.layout = Layout::hwc, .flip = true, .at = Offset{}}, call.site);
   });
   return nb::bytes(helper("glferry._png", "encode")(pixels, spec.width, spec.height, channels));
+}
+
+void save_png(PyTexture& self, const PathHint& file) {
+  const nb::bytes png = texture_png(self, Call("save_png"));
+  helper("pathlib", "Path")(file).attr("write_bytes")(png);
 }
 
 std::string summary(const TextureSpec& spec) {
@@ -265,7 +269,8 @@ or 'cube', and `depth` counts layers or slices. `levels=-1` is the whole mip cha
            "Copies one level of raw texels from the host. For arrays, use `to_texture`.")
       .def("download", &download_texture, "level"_a = 0,
            "Gives one level of raw texels, once earlier work is done. For arrays, use `to_array`.")
-      .def("_repr_png_", &texture_png)
+      .def("save_png", &save_png, "file"_a, "Writes the picture that a notebook shows: the first layer, with no alpha.")
+      .def("_repr_png_", [](PyTexture& self) { return texture_png(self, Call("_repr_png_")); })
       .def("__repr__", [](const PyTexture& self) {
         return fmt::format("<glferry.Texture \"{}\" {}>", self.texture.label(), summary(self.texture.spec()));
       });

@@ -10,9 +10,6 @@
 namespace glferry::python {
 namespace {
 
-GLFERRY_HINT(DeviceHint, "glferry.typing.DeviceChoice");
-GLFERRY_HINT(PathHint, "glferry.typing.Path");
-GLFERRY_HINT(TimeoutHint, "float");
 GLFERRY_HINT(KeyHint, "collections.abc.Callable[[KeyEvent], object]");
 GLFERRY_HINT(MouseHint, "collections.abc.Callable[[MouseEvent], object]");
 GLFERRY_HINT(TextHint, "collections.abc.Callable[[str], object]");

@@ -115,7 +115,21 @@ def test_no_arguments_crash_the_interpreter(cpu_ferry, tmp_path, monkeypatch):
     ]
     odd += [IMAGE, IMAGE[:0], IMAGE[::-1], np.zeros((6, 6), "u1"), np.empty((2,) * 5), Interface(shape=(-1,)), object()]
     odd += [np, cpu_ferry, texture, buffer, read(buffer), overwrite(texture), texture.spec, BufferSpec((2, 6))]
-    words = ["at", "level", "layout", "range", "channels", "dtype", "stream", "stride", "byte_offset", "framework", "out", "format", "value"]
+    words = [
+        "at",
+        "level",
+        "layout",
+        "range",
+        "channels",
+        "dtype",
+        "stream",
+        "stride",
+        "byte_offset",
+        "framework",
+        "out",
+        "format",
+        "value",
+    ]
     # These would wait, take the shared Context away, or open windows and processes.
     spared = {
         "close",
@@ -145,7 +159,9 @@ def test_no_arguments_crash_the_interpreter(cpu_ferry, tmp_path, monkeypatch):
         for owner, name in itertools.chain(calls, [(glferry, name) for name in glferry.__all__ if "_" in name] * 20):
             arguments = generator.choices(values, k=generator.randrange(4))
             options = {word: generator.choice(values) for word in generator.sample(words, generator.randrange(2))}
-            with contextlib.suppress(TypeError, ValueError, glferry.Error, BufferError):
+            if name in ("receive", "begin_receive"):
+                options["timeout"] = 0
+            with contextlib.suppress(TypeError, ValueError, glferry.Error, BufferError, OSError):
                 if name not in spared:
                     getattr(owner, name)(*arguments, **options)
                     outcomes.add(name)

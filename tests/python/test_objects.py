@@ -17,7 +17,9 @@ def as_numpy(texture, **options):
     return glferry.to_array(texture, framework=np, **options)
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "int64", "float16", "float32", "float64"])
+@pytest.mark.parametrize(
+    "dtype", ["bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "int64", "float16", "float32", "float64"]
+)
 def test_each_type_is_kept_exactly(ferry, dtype):
     values = pattern(7, 2, 3, dtype=dtype)
     buffer = Buffer(ferry, values.shape, values.dtype)

@@ -99,4 +99,14 @@ def test_windows_are_reused_by_name_and_a_wait_answers_ctrl_c():
         glferry.Viewer.close(shown)  # As the user does.
     print(glferry.imshow(image).is_open)
     """
-    assert run_script(code).split() == ["True", "True", "False", "False", "interrupted", "True", "False", "False", "True"]
+    assert run_script(code).split() == [
+        "True",
+        "True",
+        "False",
+        "False",
+        "interrupted",
+        "True",
+        "False",
+        "False",
+        "True",
+    ]
