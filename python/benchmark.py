@@ -15,7 +15,7 @@ from cuda.core import Device, GraphicsResource
 import glferry
 
 RUNS = 7
-FRAMES = 120
+FRAMES = 240
 WIDTH, HEIGHT = 3840, 2160
 WORDS = 1 << 18
 SOURCES = 5  # More than the slots, and no multiple of them, so that a stale slot shows.

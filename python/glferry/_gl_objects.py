@@ -19,10 +19,13 @@ def _name_in_vispy(source: Any) -> Any:
 
 
 def _name_in(source: Any) -> Any:
-    if hasattr(source, "__index__"):
+    packages = {base.__module__.partition(".")[0] for base in type(source).__mro__}
+    if hasattr(type(source), "__index__"):
         return source
-    if any(base.__module__.startswith("vispy.") for base in type(source).__mro__):
+    if "vispy" in packages:
         return _name_in_vispy(source)
+    if packages & {"OpenGL", "OpenGL_accelerate"}:
+        return int(source)  # A VBO.
     for attribute in _ATTRIBUTES:
         if (name := getattr(source, attribute, None)) is not None:
             return name() if callable(name) else name

@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING
 
 from ._core import Viewer
@@ -23,39 +23,51 @@ class _Window(Viewer):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, 800, 600)
-        self.feeders: set[tuple[CodeType, int]] = set()
+        self.name = name
+        self.feeders: dict[tuple[int, str, int], CodeType] = {}  # The code is kept so that its id stays its own.
 
     def wait(self, timeout: float | None = None) -> bool:
-        closed = super().wait(timeout)
-        if closed:
-            self.feeders.clear()
-        return closed
+        done = super().wait(timeout)
+        self._forget_if_closed()
+        return done
 
     def close(self) -> None:
         super().close()
-        self.feeders.clear()
+        self._forget_if_closed()
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _forget_if_closed(self) -> None:
+        if not self.is_open and _windows.get(self.name) is self:
+            _windows.pop(self.name, None)
 
 
 _windows: dict[str, _Window] = {}
 _lock = threading.RLock()
 
 
+def _top_level_code(frame: FrameType) -> CodeType:
+    """The script, or the one input at a prompt, that is running."""
+    while frame.f_code.co_name != "<module>" and frame.f_back is not None:
+        frame = frame.f_back
+    return frame.f_code
+
+
 def _show(name: str, show: Callable[[Viewer], None]) -> Viewer:
     caller = sys._getframe(2)
-    feeder = caller.f_code, caller.f_lasti
+    code = _top_level_code(caller)
+    feeder = id(code), caller.f_code.co_filename, caller.f_lineno
     with _lock:
         window = _windows.get(name)
         if window is None or not (window.is_open or feeder in window.feeders):
             window = _Window(name)
             show(window)  # A bad argument leaves no empty window behind.
-            window.feeders.add(feeder)
+            window.feeders[feeder] = code
             _windows[name] = window
             _explain_if_unseen(window)
             return window
-        window.feeders.add(feeder)
+        window.feeders[feeder] = code
     if window.is_open:
         show(window)
     return window

@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 #include <frameobject.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
+#include <map>
 #include <set>
+#include <thread>
 
 namespace glferry::python {
 namespace {
@@ -20,14 +25,19 @@ static_assert(code_names.size() == static_cast<std::size_t>(ErrorCode::driver_fa
 
 thread_local PyThreadState* released_state = nullptr;
 
-void release_gil() noexcept { released_state = PyEval_SaveThread(); }
+std::atomic<int> calls_without_gil{0};
+
+void release_gil() noexcept {
+  ++calls_without_gil;
+  released_state = PyEval_SaveThread();
+}
 
 void take_gil() noexcept {
+  --calls_without_gil;
   try {
     PyEval_RestoreThread(released_state);
-  } catch (...) {
-    // Python before 3.14 ends the thread by unwinding it, which would abort the process.
-    for (;;) pause();
+  } catch (const abi::__forced_unwind&) {
+    park_thread();
   }
 }
 
@@ -112,7 +122,26 @@ void check_signals() {
   if (raised) std::rethrow_exception(raised);
 }
 
-nb::object helper(const char* module, const char* function) { return nb::module_::import_(module).attr(function); }
+void park_thread() noexcept {
+  for (;;) pause();
+}
+
+// This runs after the interpreter, and before the drivers' exit handlers. No call can begin by then, and one that
+// waits for a channel or a window parks at its next check for signals.
+void delay_exit_for_calls() {
+  pthread_atfork(nullptr, nullptr, [] { calls_without_gil = 0; });
+  Py_AtExit([] {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+    while (calls_without_gil > 0 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  });
+}
+
+Helper helper(const char* module, const char* function) {
+  static auto* const found = new std::map<std::pair<const char*, const char*>, Helper>;
+  if (const auto earlier = found->find({module, function}); earlier != found->end()) return earlier->second;
+  return found->emplace(std::pair(module, function), Helper(nb::module_::import_(module).attr(function))).first->second;
+}
 
 std::string describe(const nb::python_error& error) {
   return nb::cast<std::string>(helper("glferry._errors", "describe")(error.value()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
 
@@ -20,8 +21,8 @@ struct Call {
   [[noreturn]] void refuse_value(std::string_view cause, std::string_view fix) const {
     refuse(ErrorCode::invalid_argument, cause, fix);
   }
-  /// `name` should have been `wanted`.
-  [[noreturn]] void refuse_type(std::string_view name, nb::handle value, std::string_view wanted) const;
+  /// The argument should have been `wanted`.
+  [[noreturn]] void refuse_type(std::string_view argument, nb::handle value, std::string_view wanted) const;
 
   const char* name;
   Site site;
@@ -58,8 +59,34 @@ decltype(auto) without_gil(const Action& action) {
 /// Inside `without_gil`: runs Python's signal handlers, and throws what they raise.
 void check_signals();
 
-/// A function of the package's Python half.
-nb::object helper(const char* module, const char* function);
+/// At exit Python before 3.14 ends a daemon thread by unwinding it, which would abort the process. It stops here
+/// instead.
+[[noreturn]] void park_thread() noexcept;
+/// Lets the process exit only once no daemon thread is inside a driver.
+void delay_exit_for_calls();
+
+/// A Python function that is never freed, or None.
+class Helper {
+ public:
+  explicit Helper(nb::object function) : function_(function.release()) {}
+
+  explicit operator bool() const { return !function_.is_none(); }
+
+  template <class... Arguments>
+  nb::object operator()(Arguments&&... arguments) const {
+    try {
+      return function_(std::forward<Arguments>(arguments)...);
+    } catch (const abi::__forced_unwind&) {
+      park_thread();
+    }
+  }
+
+ private:
+  nb::handle function_;
+};
+
+/// A function of a module, such as the package's Python half. Both names are literals.
+Helper helper(const char* module, const char* function);
 /// Its type and text.
 std::string describe(const nb::python_error& error);
 /// The `__name__` of the module that is calling.

@@ -156,7 +156,7 @@ std::string describe(const PyContext& ferry) {
 }
 
 void bind_scopes(nb::module_& module) {
-  nb::class_<PyUse>(module, "Use", "An object, and what a scope will do with it.");
+  const nb::class_<PyUse> use(module, "Use", "An object, and what a scope will do with it.");
   module.def("read", &use_of<Access::read>, "object"_a, "The scope only reads the object.");
   module.def("read_write", &use_of<Access::read_write>, "object"_a, "The scope reads and writes the object.");
   module.def("overwrite", &use_of<Access::overwrite>, "object"_a,

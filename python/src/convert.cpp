@@ -120,8 +120,8 @@ nb::object read_object(const Call& call, nb::handle place, bool is_texture, nb::
   reading.take_result_options(options.take("stream", stream));
   is_texture ? reading.take_texture_options(options) : take_options(options, reading.buffer);
   options.finish();
-  return read_operand(call, Claimed(call, is_texture ? "texture" : "buffer", place, is_texture).operand, out, reading,
-                      stream);
+  return read_operand(call, Claimed(call, is_texture ? "texture" : "buffer", place, is_texture).operand, out,
+                      std::move(reading), stream);
 }
 
 }  // namespace
@@ -157,9 +157,7 @@ void check_rows(const Call& call, const ArrayView& array, const Row& row) {
                     "Transpose or reshape the array, or place it with `byte_offset` and `stride`.");
 }
 
-nb::object read_operand(const Call& call, const Operand& source, nb::handle out, const Reading& asked,
-                        nb::handle stream) {
-  Reading reading = asked;
+nb::object read_operand(const Call& call, const Operand& source, nb::handle out, Reading reading, nb::handle stream) {
   Operation operation = operation_on(call, source, stream);
   ArrayView target;
   if (!out.is_none()) {

@@ -22,7 +22,7 @@ void take_options(Options& options, ToTexture& texture);
 [[nodiscard]] int channels_of(Format format);
 
 /// Fills `out`, or a new array if that is None, and returns it.
-nb::object read_operand(const Call& call, const Operand& source, nb::handle out, const Reading& reading,
+nb::object read_operand(const Call& call, const Operand& source, nb::handle out, Reading reading,
                         nb::handle stream = {});
 
 /// Throws unless the array's rows are the buffer's, or either is flat.

@@ -17,7 +17,7 @@ const Framework* Framework::named(const Call& call, nb::handle module_or_name) {
     call.refuse_value(fmt::format("`framework` is {}.", nb::repr(module_or_name).c_str()),
                       "Give torch, cupy, jax, numba, warp or numpy, as the module or its name.");
   }
-  const auto hook = [&found](const char* name) { return nb::object(found.attr(name)).release(); };
+  const auto hook = [&found](const char* name) { return Helper(found.attr(name)); };
   const auto flag = [&found](const char* name) { return nb::cast<bool>(found.attr(name)); };
   const auto* framework = new Framework{nb::cast<std::string>(found.attr("name")),
                                         hook("view"),
@@ -65,7 +65,7 @@ const Framework* Machine::choose(const Call& call, nb::handle asked) const {
 
 std::optional<HeldStream> Machine::current_stream(const Call& call, const Framework* of) const {
   if (!has_cuda() || (of != nullptr && !of->has_cuda)) return HeldStream{};
-  if (of == nullptr || of->current_stream.is_none()) return std::nullopt;
+  if (of == nullptr || !of->current_stream) return std::nullopt;
   return HeldStream::of(call, of->current_stream(ordinal));
 }
 

@@ -12,9 +12,9 @@ struct Framework {
   static const Framework* named(const Call& call, nb::handle module_or_name);
 
   std::string name;
-  nb::handle view;
-  nb::handle current_stream;  ///< Or None.
-  nb::handle empty;           ///< Or None.
+  Helper view;
+  Helper current_stream;  ///< Or None.
+  Helper empty;           ///< Or None.
   bool has_cuda;
   bool has_host;
   bool is_immutable;

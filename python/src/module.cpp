@@ -6,6 +6,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nano
   using namespace glferry::python;
   nb::set_leak_warnings(false);  // Objects may be alive at exit.
   translate_errors();
+  delay_exit_for_calls();
   module.doc() = "The bindings of the C++ library. Use them through `glferry`.";
   module.def("version", &glferry::version, "The version of the loaded library.");
   module.def("release_finished_arrays", &release_finished_arrays,

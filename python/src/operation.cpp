@@ -90,9 +90,8 @@ void read_tensor(const Call& call, const char* name, nb::handle source, bool wri
 }
 
 nb::tuple describe_array(const Call& call, const char* name, nb::handle array, bool writes, Stream stream) {
-  static const nb::handle borrow = helper("glferry._frameworks", "borrow").release();
   try {
-    return nb::tuple(borrow(array, writes, number_of(stream)));
+    return nb::tuple(helper("glferry._frameworks", "borrow")(array, writes, number_of(stream)));
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_Exception)) throw;
     call.refuse(ErrorCode::type_mismatch,
@@ -157,7 +156,7 @@ ArrayView Operation::borrow(const char* name, nb::handle array, bool writes) {
 ArrayView Operation::create(const Framework* framework, DataType type, const Sizes& shape) {
   if (!stream_) stream_ = machine_.current_stream(call_, framework);
   const bool on_cuda = machine_.has_cuda() && (framework == nullptr || framework->has_cuda);
-  if (framework == nullptr || framework->empty.is_none()) {
+  if (framework == nullptr || !framework->empty) {
     result_framework_ = framework;
     return own_result_.emplace(Array::allocate(call_, machine_, type, shape, on_cuda, stream().stream)).view();
   }

@@ -25,7 +25,7 @@ def run_script(code, **environment):
         timeout=120,
         env={name: value for name, value in (os.environ | environment).items() if value is not None},
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, f"It ended with {done.returncode}. {done.stderr}"
     assert "Traceback" not in done.stderr and "Exception ignored" not in done.stderr, done.stderr
     return done.stdout
 

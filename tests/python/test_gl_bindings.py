@@ -31,9 +31,9 @@ PYOPENGL = """
 import glferry
 headless = glferry.Context.headless()
 from OpenGL.GL import *
-buffer, texture = glGenBuffers(1), glGenTextures(1)
-glBindBuffer(GL_ARRAY_BUFFER, buffer)
-glBufferData(GL_ARRAY_BUFFER, 512, None, GL_DYNAMIC_DRAW)
+from OpenGL.arrays.vbo import VBO
+buffer, texture = VBO(bytes(512)), glGenTextures(1)
+buffer.bind()
 glBindTexture(GL_TEXTURE_2D, texture)
 glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 16, 8, 0, GL_RGBA, GL_UNSIGNED_BYTE, None)
 read_buffer = lambda: glGetBufferSubData(GL_ARRAY_BUFFER, 0, 512)

@@ -52,7 +52,15 @@ def repeat(action):
     while True:
         action()
 
-for action in (lambda: busy[0].send(source), waiting[1].receive, lambda: viewer.show_image("", source), viewer.picture):
+class SlowArray:
+    def __dlpack_device__(self):
+        time.sleep(0.0001)
+        return 1, 0
+
+    __dlpack__ = np.eye(2).__dlpack__
+
+shows = [lambda: viewer.show_image("fast", source), lambda: viewer.show_image("slow", SlowArray())]
+for action in (lambda: busy[0].send(source), waiting[1].receive, viewer.picture, *shows):
     threading.Thread(target=repeat, args=[action], daemon=True).start()
 print(drawn.wait(30))
 time.sleep(0.1)

@@ -98,15 +98,9 @@ def test_windows_are_reused_by_name_and_a_wait_answers_ctrl_c():
         print(shown.is_open)
         glferry.Viewer.close(shown)  # As the user does.
     print(glferry.imshow(image).is_open)
+    for typed_again in range(2):
+        exec("shown = glferry.imshow(image)")
+        print(shown.is_open)
+        glferry.Viewer.close(shown)
     """
-    assert run_script(code).split() == [
-        "True",
-        "True",
-        "False",
-        "False",
-        "interrupted",
-        "True",
-        "False",
-        "False",
-        "True",
-    ]
+    assert run_script(code).replace("\n", " ") == "True True False False interrupted True False False True True True "
