@@ -72,8 +72,8 @@ class Torch(NumPy):
     def on(self, stream):
         return self.module.cuda.stream(stream)
 
-    def is_idle(self):
-        return self.module.cuda.current_stream().query()
+    def stream_handle(self):
+        return self.module.cuda.current_stream().cuda_stream
 
     def stall(self):
         self.module.cuda._sleep(60_000_000)
@@ -98,8 +98,8 @@ class CuPy(NumPy):
     def on(self, stream):
         return stream
 
-    def is_idle(self):
-        return self.module.cuda.get_current_stream().done
+    def stream_handle(self):
+        return self.module.cuda.get_current_stream().ptr
 
     def stall(self):
         source = 'extern "C" __global__ void stall() { for (auto end = clock64() + 60000000; clock64() < end;) {} }'

@@ -1,6 +1,7 @@
 """Order on the GPU. Each test stalls a stream first, so that work which is not ordered after it gets old data."""
 
 import contextlib
+import threading
 import time
 import weakref
 
@@ -36,13 +37,46 @@ def late_copy(library):
     return array
 
 
+@contextlib.contextmanager
+def stopped(library):
+    """Stops the current stream for a block, which therefore must not wait for it."""
+    driver = pytest.importorskip("cuda.bindings.driver")
+    gate = pytest.importorskip("torch").zeros(1, dtype=int).pin_memory()
+    assert driver.cuStreamWaitValue32(library.stream_handle(), gate.data_ptr(), 1, 0) == (0,)
+    rescue = threading.Timer(5, gate.fill_, [1])
+    rescue.start()
+    try:
+        yield
+        assert gate.item() == 0, "the CPU waited"
+    finally:
+        gate.fill_(1)
+        rescue.cancel()
+        library.get(library.values)
+
+
+@pytest.mark.parametrize("cuda_ferry", ["cuda-shared"], indirect=True)
+def test_nothing_waits_on_the_cpu(cuda_ferry, busy):
+    buffer, texture = Buffer(cuda_ferry, VALUES.shape), Texture(cuda_ferry, 64, 64, "r32f")
+    sender, _receiver = glferry.channel_to_gl(cuda_ferry, texture.spec)
+    viewer = glferry.Viewer(width=64, height=64, off_screen=True)
+    for block in (contextlib.nullcontext(), stopped(busy)):
+        with block:
+            glferry.to_texture(busy.values, texture)
+            sender.send(glferry.to_array(texture, framework=busy.module))
+            viewer.show_image("", busy.values)
+            with cuda_ferry.scope(overwrite(buffer), framework=busy.module) as array:
+                array[...] = busy.values
+            with cuda_ferry.scope(read(buffer)) as neutral:
+                busy.module.from_dlpack(neutral)
+        assert buffer.download() == VALUES.tobytes()
+        viewer.picture()
+
+
 def test_a_conversion_follows_the_current_stream_and_is_a_snapshot(cuda_ferry, busy):
     texture = Texture(cuda_ferry, 64, 64, "r32f")
-    glferry.to_texture(busy.zeros, texture)
+    glferry.to_texture(busy.zeros, texture)  # A first launch may wait for all streams.
     array = late_copy(busy)
     glferry.to_texture(array, texture)
-    if cuda_ferry.transport == "shared":
-        assert not busy.is_idle(), "the CPU waited"
     array[...] = busy.zeros
     assert texture.download() == VALUES.tobytes()
 
@@ -58,8 +92,6 @@ def test_a_scope_ends_behind_the_blocks_work(cuda_ferry, busy, way):
             if source is busy.values:
                 busy.stall()
             array[...] = source
-    if cuda_ferry.transport == "shared":
-        assert not busy.is_idle(), "the CPU waited"
     assert buffer.download() == VALUES.tobytes()
 
 
@@ -103,11 +135,12 @@ def test_a_source_lives_until_it_is_read_and_no_longer(cuda_ferry, cuda_gl, busy
     sender, receiver = glferry.channel_to_gl(cuda_ferry, BufferSpec(VALUES.shape))
     sender.send(busy.zeros)
     receiver.receive().release()
-    array = late_copy(busy)
+    array = busy.make(VALUES)
     watcher = weakref.ref(array)
-    sender.send(array)
-    del array
-    assert watcher() is not None and not busy.is_idle()
+    with stopped(busy):
+        sender.send(array)
+        del array
+        assert glferry._core.release_finished_arrays() and watcher() is not None
     with receiver.receive() as frame:
         assert read_slot(cuda_gl, frame) == VALUES.tobytes()
     deadline = time.monotonic() + 5
@@ -124,7 +157,6 @@ def test_a_viewer_takes_a_snapshot_in_stream_order(busy):
         assert not np.array_equal(viewer.picture(), expected)
         array = late_copy(busy)
         viewer.show_image("", array)
-        assert not busy.is_idle(), "the CPU waited"
         array[...] = busy.zeros
         assert_array_equal(viewer.picture(), expected)
 
