@@ -68,6 +68,19 @@ time.sleep(0.1)
     assert run(code) == "True\n"
 
 
+@pytest.mark.parametrize("ending", ["del viewer", "ctypes.pythonapi.Py_IncRef(ctypes.py_object(viewer))"])
+def test_exit_after_a_viewer_has_drawn(run, ending):
+    code = f"""
+import ctypes
+viewer = Viewer(device=DEVICE, off_screen=True)
+viewer.show_image("", np.eye(8))
+picture = viewer.picture()
+{ending}
+print(np.asarray(picture).shape)
+"""
+    assert run(code) == "(720, 1280, 3)\n"
+
+
 def test_closing_a_context_closes_its_channels_and_spares_its_objects():
     code = """
     import numpy as np, glferry
