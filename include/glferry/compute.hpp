@@ -59,6 +59,7 @@ struct UntypedView {
   // Of a texture's level 0 on CUDA.
   unsigned long long surface_object = 0;
   unsigned long long texture_object = 0;
+  bool is_debugged = false;  ///< What is undefined holds poison, which a copy should keep.
 };
 
 /// `held` is a `Destination` or an `Origin` that names a scope or frame.

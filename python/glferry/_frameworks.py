@@ -104,7 +104,9 @@ def dtype_name(dtype: object) -> str:
 def stream_number(stream: Any) -> object:
     if hasattr(stream, "__cuda_stream__"):
         return stream.__cuda_stream__()[1]
-    return getattr(stream, "cuda_stream", getattr(stream, "ptr", None))
+    # Arrays have a `ptr` too, and CUDA crashes on a wrong handle.
+    is_stream = any("Stream" in base.__name__ for base in type(stream).__mro__)
+    return getattr(stream, "cuda_stream", getattr(stream, "ptr", None)) if is_stream else None
 
 
 def _capsule(array: Any, stream: int | None) -> object:

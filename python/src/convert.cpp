@@ -186,8 +186,8 @@ nb::object read_operand(const Call& call, const Operand& source, nb::handle out,
   return out.is_none() ? operation.take_result() : nb::borrow(out);
 }
 
-nb::object stand_in_for(const Call& call, const Operand& buffer, Access access) {
-  if (access != Access::overwrite) return read_operand(call, buffer, nb::none(), {});
+nb::object stand_in_for(const Call& call, const Operand& buffer, bool with_contents) {
+  if (with_contents) return read_operand(call, buffer, nb::none(), {});
   Operation operation = operation_on(call, buffer, {});
   operation.create(buffer.holder->setting().framework, buffer.row->type, buffer.row->shape_for(buffer.count));
   operation.run([](Stream /*on*/) {});

@@ -28,8 +28,8 @@ nb::object read_operand(const Call& call, const Operand& source, nb::handle out,
 /// Throws unless the array's rows are the buffer's, or either is flat.
 void check_rows(const Call& call, const ArrayView& array, const Row& row);
 
-/// A copy of a held buffer in its holder's framework. With `overwrite` its contents are undefined.
-nb::object stand_in_for(const Call& call, const Operand& buffer, Access access);
+/// An array like a held buffer, in its holder's framework.
+nb::object stand_in_for(const Call& call, const Operand& buffer, bool with_contents);
 void write_back(const Call& call, nb::handle stand_in, const Operand& buffer);
 
 /// From one array of all planes, or a sequence of them. It takes `format`, `matrix` and `video_range`.

@@ -105,7 +105,8 @@ nb::object Holder::lend(const Call& call, std::size_t index, Access access) {
   const bool suits_framework =
       framework == nullptr || (!framework->is_immutable && (framework->has_cuda || !session_->has_cuda()));
   if (!view.owner || !suits_framework) {
-    nb::object copy = stand_in_for(call, buffer, access);
+    nb::object copy =
+        stand_in_for(call, buffer, access != Access::overwrite || (view.is_debugged && buffer.scope != nullptr));
     return loans_.emplace(index, Loan{std::move(copy), access != Access::read}).first->second.array;
   }
   const auto hand_to = [weak = weak_from_this()](const Call& later, Stream consumer) {

@@ -17,9 +17,14 @@ struct Owner {
 UntypedView view_of(const std::shared_ptr<ContextCore>& context, const Lease& lease, std::size_t index) {
   const std::shared_ptr<ObjectCore>& object = lease.items()[index].object;
   const RawView raw = lease.view(index);
-  if (object->spec().is_texture) return {nullptr, nullptr, raw.levels->surface, raw.levels->texture};
-  if (object->storage().backend().kind() == Transport::registered) return {raw.data};
-  return {raw.data, std::make_shared<Owner>(Owner{context, object})};
+  UntypedView view{.data = raw.data, .is_debugged = raw.report != nullptr};
+  if (object->spec().is_texture) {
+    view.surface_object = raw.levels->surface;
+    view.texture_object = raw.levels->texture;
+  } else if (object->storage().backend().kind() != Transport::registered) {
+    view.owner = std::make_shared<Owner>(Owner{context, object});
+  }
+  return view;
 }
 
 }  // namespace

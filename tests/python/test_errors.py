@@ -4,6 +4,7 @@ import itertools
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -30,6 +31,7 @@ MISTAKES = [
     (TypeError, "'flipp' is no option", lambda f, t, b: to_texture(IMAGE, t, flipp=True)),
     (TypeError, "True or False", lambda f, t, b: to_texture(IMAGE, t, flip="false")),
     (TypeError, "the stream itself", lambda f, t, b: to_texture(IMAGE, t, stream=12345)),
+    (TypeError, "a stream of PyTorch", lambda f, t, b: to_texture(IMAGE, t, stream=SimpleNamespace(ptr=12345))),
     (TypeError, "It has a mask", lambda f, t, b: to_texture(Interface(mask=IMAGE), t)),
     (TypeError, "read(object)", lambda f, t, b: f.scope(b)),
     (TypeError, "no GL name", lambda f, t, b: Buffer.wrap(f, "vbo")),

@@ -146,6 +146,14 @@ def test_a_notebook_shows_a_texture_as_gl_draws_it(ferry, form, channels):
     assert_array_equal(rows[:, 1:].reshape(image.shape), image)
 
 
+def test_debug_mode_shows_what_overwrite_left_undefined(ferry):
+    checked = glferry.Context(device=ferry.device, transport=ferry.transport, framework=np, debug=True)
+    buffer = Buffer(checked, 4)
+    with checked.scope(overwrite(buffer)) as values:
+        values[:2] = 1
+    assert_array_equal(glferry.from_buffer(buffer), [1, 1, np.nan, np.nan])
+
+
 def test_a_context_describes_itself(ferry):
     assert ferry.device_name in repr(ferry) and ferry.gl_renderer
     assert (ferry.cuda_device >= 0) == (ferry.device == "cuda")
