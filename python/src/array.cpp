@@ -141,7 +141,8 @@ void bind_array(nb::module_& module) {
   nb::class_<Array>(module, "Array", R"(Packed memory that belongs to no framework.
 
 It comes from calls that name no `framework`. Pass it to `torch.from_dlpack`, `cupy.asarray`, `numpy.asarray` or the
-like: they take it with no copy and in stream order, and keep its memory alive. For CUDA memory NumPy gets a read-only copy.)")
+like: they take it with no copy and in stream order, and keep its memory alive.
+For CUDA memory NumPy gets a read-only copy.)")
       .def_prop_ro(
           "shape", [](const Array& array) -> SizesHint { return to_tuple(array.shape); }, "The size of each axis.")
       .def_prop_ro(

@@ -261,7 +261,7 @@ void bind_ends_to_gl(nb::module_& module) {
           "send", &send,
           nb::sig("def send(self, *arrays: glferry.typing.ArrayLike, **options: "
                   "typing_extensions.Unpack[glferry.typing.Send]) -> bool"),
-          R"(Converts one array for each object, and sends them as a frame. False if the channel is closed or `timeout` ran out.
+          R"(Sends one array for each object as a frame. False if the channel is closed or `timeout` ran out.
 
 A buffer takes its array's number of rows, and grows to fit. The options of `to_texture` apply to each texture.)")
       .def(
@@ -341,9 +341,9 @@ void bind_ends_to_cuda(nb::module_& module) {
           "out"_a = nb::none(), "options"_a,
           nb::sig("def receive(self, out: typing.Any = None, **options: "
                   "typing_extensions.Unpack[glferry.typing.Receive]) -> typing.Any"),
-          R"(Waits for a frame, and gives a new array that the caller owns, or fills `out`. Raises `ChannelClosed` or `Timeout`.
+          R"(Waits for a frame, and gives a new array that the caller owns, or fills `out`.
 
-Several objects give a tuple. The options of `to_array` apply to each.)")
+Several objects give a tuple. The options of `to_array` apply to each. Raises `ChannelClosed` or `Timeout`.)")
       .def(
           "try_receive",
           [](PyCudaReceiver& self, nb::handle out, const nb::kwargs& keywords) {

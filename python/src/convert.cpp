@@ -232,7 +232,8 @@ unless `flip` is set. `glferry.typing.ToTexture` describes the options.)");
               "**options: typing_extensions.Unpack[glferry.typing.ToArray]) -> typing.Any"),
       R"(Converts a texture to a new array that the caller owns, or into `out`.
 
-A new array is H x W x C, or H x W for one channel, of the texture's own type. `glferry.typing.ToArray` describes the options.)");
+A new array is H x W x C, or H x W for one channel, of the texture's own type.
+`glferry.typing.ToArray` describes the options.)");
 
   module.def("to_buffer", &py_to_buffer, "array"_a, "buffer"_a, "options"_a,
              nb::sig("def to_buffer(array: glferry.typing.ArrayLike, buffer: Buffer | Held | OutgoingCudaFrame, "

@@ -195,6 +195,7 @@ void bind_events(nb::module_& module) {
   nb::class_<KeyEvent>(module, "KeyEvent", "A key went down or up.")
       .def_ro("key", &KeyEvent::key, "GLFW's number; for a letter or digit, `ord` of its capital.")
       .def_ro("pressed", &KeyEvent::pressed)
+      .def_ro("repeated", &KeyEvent::repeated, "True while the key is being held.")
       .def_ro("modifiers", &KeyEvent::modifiers, "GLFW's bits.");
   nb::class_<MouseEvent>(module, "MouseEvent", "The mouse acted, at a pixel counted from the window's top left.")
       .def_prop_ro(
