@@ -118,6 +118,7 @@ def python_tensor(ferry: glferry.Context, gl: Any) -> dict[str, Any]:
             gl.external_texture(received.gl_name(), (WIDTH, HEIGHT), 4, 0, "f1").use(0)
             checker.draw(frame, everywhere)
 
+    stream = torch.cuda.current_stream().cuda_stream
     texture = gl.texture((WIDTH, HEIGHT), 4)
     discard = driver.CUgraphicsRegisterFlags.CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD
     resource = succeeded(driver.cuGraphicsGLRegisterImage(texture.glo, GL_TEXTURE_2D, discard))
@@ -135,11 +136,11 @@ def python_tensor(ferry: glferry.Context, gl: Any) -> dict[str, Any]:
         torch.add(half, sources[frame % SOURCES], alpha=255, out=scaled).clamp_(0, 255)
         rgba[..., :3] = scaled.permute(1, 2, 0)
         flipped = rgba.view(torch.int32).flip(0)
-        succeeded(driver.cuGraphicsMapResources(1, resource, 0))
+        succeeded(driver.cuGraphicsMapResources(1, resource, stream))
         copy.srcDevice = flipped.data_ptr()
         copy.dstArray = succeeded(driver.cuGraphicsSubResourceGetMappedArray(resource, 0, 0))
-        succeeded(driver.cuMemcpy2DAsync(copy, 0))
-        succeeded(driver.cuGraphicsUnmapResources(1, resource, 0))
+        succeeded(driver.cuMemcpy2DAsync(copy, stream))
+        succeeded(driver.cuGraphicsUnmapResources(1, resource, stream))
         texture.use(0)
         checker.draw(frame, everywhere)
 
@@ -203,7 +204,9 @@ def main() -> int:
     gl = moderngl.get_context()
     gl.simple_framebuffer((1, 1)).use()
     gl.enable(moderngl.RASTERIZER_DISCARD)
-    rows = [python_tensor(ferry, gl), python_scope(ferry, gl)]
+    with torch.cuda.stream(torch.cuda.Stream()):  # Non-blocking, as in the C++ cases.
+        rows = [python_tensor(ferry, gl)]
+    rows.append(python_scope(ferry, gl))
     if arguments.json:
         report = {"gpu": ferry.device_name, "driver": gl.info["GL_VERSION"], "commit": arguments.commit, "rows": rows}
         json.dump(report, arguments.json, indent=2)

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from libraries import run_script
 import glferry
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = ["train_image", "point_cloud", "render_to_tensor"]
 
 
 def python_blocks(page):
@@ -42,16 +44,26 @@ def test_the_readmes_example_runs(tmp_path, monkeypatch):
     assert "[0.  0.5 1. ]" in run_script(example, DISPLAY=None)
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The programs that need PyTorch, all running at once since each takes seconds to import it."""
     pytest.importorskip("torch")
-    monkeypatch.chdir(tmp_path)
-    run_script("\n".join(python_blocks("docs/python.md")), DISPLAY=None)
+    folder = tmp_path_factory.mktemp("pictures")
+
+    def run_example(name):
+        example, picture = ROOT / "python" / "examples" / f"{name}.py", folder / f"{name}.png"
+        subprocess.run([sys.executable, example, "--steps", "20", "--save", picture], check=True, timeout=120)
+        return picture
+
+    with ThreadPoolExecutor(4) as pool:
+        manual = pool.submit(run_script, "\n".join(python_blocks("docs/python.md")), DISPLAY=None)
+        yield {"manual": manual} | {name: pool.submit(run_example, name) for name in EXAMPLES}
 
 
-@pytest.mark.parametrize("name", ["train_image", "point_cloud", "render_to_tensor"])
-def test_an_example_draws_a_picture(name, tmp_path):
-    pytest.importorskip("torch")
-    picture = tmp_path / "picture.png"
-    example = ROOT / "python" / "examples" / f"{name}.py"
-    subprocess.run([sys.executable, example, "--steps", "20", "--save", picture], check=True, timeout=120)
-    assert picture.stat().st_size > 10_000
+def test_the_manuals_examples_run(programs):
+    assert programs["manual"].result().startswith("0 {'step': 1} ")
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_draws_a_picture(programs, name):
+    assert programs[name].result().stat().st_size > 10_000
