@@ -257,11 +257,10 @@ nb::object make_channel(const PyContext& ferry, const nb::args& specs, int slots
 void bind_ends_to_gl(nb::module_& module) {
   nb::class_<PyCudaSender, PyEnd>(module, "CudaSender",
                                   "Writes frames on the compute device, from any thread. It needs no GL context.")
-      .def(
-          "send", &send,
-          nb::sig("def send(self, *arrays: glferry.typing.ArrayLike, **options: "
-                  "typing_extensions.Unpack[glferry.typing.Send]) -> bool"),
-          R"(Sends one array for each object as a frame. False if the channel is closed or `timeout` ran out.
+      .def("send", &send,
+           nb::sig("def send(self, *arrays: glferry.typing.ArrayLike, **options: "
+                   "typing_extensions.Unpack[glferry.typing.Send]) -> bool"),
+           R"(Sends one array for each object as a frame. False if the channel is closed or `timeout` ran out.
 
 A buffer takes its array's number of rows, and grows to fit. The options of `to_texture` apply to each texture.)")
       .def(
