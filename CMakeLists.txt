@@ -4,6 +4,7 @@ project(glferry VERSION 0.1.0 DESCRIPTION "Moves data between CUDA and OpenGL" L
 option(GLFERRY_CUDA "Use the CUDA toolkit if there is one" ON)
 option(GLFERRY_VIEWER "Build the viewer, which needs GLFW and stb" ${PROJECT_IS_TOP_LEVEL})
 option(GLFERRY_TOOLS "Build the glferry command" ${PROJECT_IS_TOP_LEVEL})
+option(GLFERRY_PYTHON "Build the Python package, which needs nanobind, the viewer and the command" OFF)
 option(GLFERRY_DEVELOPER "Build the tests, the benchmark and the examples" OFF)
 set(GLFERRY_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -25,6 +26,10 @@ if(GLFERRY_TOOLS OR GLFERRY_DEVELOPER)
   add_subdirectory(src/doctor)
   add_subdirectory(checker)
   add_subdirectory(cli)
+endif()
+
+if(GLFERRY_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(GLFERRY_DEVELOPER)

@@ -31,6 +31,7 @@ add_executable(glferry-tests
   conformance/channel_rules_test.cpp
   conformance/channel_stream_test.cpp
   conformance/choice_test.cpp
+  conformance/compute_test.cpp
   conformance/convert_buffer_test.cpp
   conformance/convert_reference_test.cpp
   conformance/convert_texture_test.cpp
@@ -84,3 +85,6 @@ add_subdirectory(checker)
 add_subdirectory(doctor)
 add_subdirectory(faults)
 add_subdirectory(package)
+if(GLFERRY_PYTHON)
+  add_subdirectory(python)
+endif()
