@@ -97,6 +97,7 @@ int run_check(const CheckOptions& options) try {
   const std::string text = as_text(report);
   std::fwrite(text.data(), 1, text.size(), stderr);
   if (!ending.trouble.empty()) throw std::runtime_error(ending.trouble);
+  if (ending.by_ctrl_c) end_by_ctrl_c();
   return ending.status == 0 && report.count(Severity::error) > 0 ? 1 : ending.status;
 } catch (const StartFailure& failure) {
   std::fprintf(stderr, "glferry: %s\n", failure.what());

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,6 +63,17 @@ void prepend(const char* variable, const std::string& value) {
   setenv(variable, (old != nullptr && old[0] != '\0' ? value + ':' + old : value).c_str(), 1);
 }
 
+/// False if the program has had the signal already, from the terminal, or sent it itself.
+bool is_to_pass_on(const siginfo_t& signal, pid_t child) {
+  const int number = signal.si_signo;
+  if (number == SIGCHLD) return false;
+  if (signal.si_code != SI_KERNEL) return signal.si_pid != child;
+  // A terminal that closes tells only its session's leader.
+  const bool went_to_group =
+      number == SIGINT || number == SIGQUIT || number == SIGWINCH || (number == SIGHUP && getsid(0) != getpid());
+  return !went_to_group || getpgid(child) != getpgrp();
+}
+
 }  // namespace
 
 Ending run_watched(const std::vector<std::string>& command, const fs::path& folder, bool record) {
@@ -69,8 +81,8 @@ Ending run_watched(const std::vector<std::string>& command, const fs::path& fold
   // They stay blocked, so that a second Ctrl-C does not cost the report.
   sigset_t awaited;
   sigset_t original;
-  sigemptyset(&awaited);
-  for (const int number : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2}) sigaddset(&awaited, number);
+  sigfillset(&awaited);
+  for (const int number : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT}) sigdelset(&awaited, number);
   sigprocmask(SIG_BLOCK, &awaited, &original);
   const auto on_child = std::signal(SIGCHLD, SIG_DFL);
 
@@ -79,6 +91,7 @@ Ending run_watched(const std::vector<std::string>& command, const fs::path& fold
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // It would refuse to come second.
     setenv(folder_variable, folder.c_str(), 1);
     record ? setenv(record_variable, "1", 1) : unsetenv(record_variable);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
     std::signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &original, nullptr);
   });
@@ -87,13 +100,22 @@ Ending run_watched(const std::vector<std::string>& command, const fs::path& fold
                        child == -ENOENT ? 127 : 126);
 
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t signal{};
-    // A terminal's signal has reached the program already.
-    if (sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
-      kill(child, signal.si_signo);
+  bool met_ctrl_c = false;
+  for (siginfo_t signal{}; signal.si_signo != SIGCHLD || waitpid(child, &status, WNOHANG) == 0;) {
+    if (sigwaitinfo(&awaited, &signal) < 0) continue;
+    met_ctrl_c |= signal.si_signo == SIGINT && signal.si_code == SI_KERNEL;
+    if (is_to_pass_on(signal, child)) kill(child, signal.si_signo);
   }
-  return WIFSIGNALED(status) ? Ending{128 + WTERMSIG(status), WTERMSIG(status)} : Ending{WEXITSTATUS(status)};
+  if (!WIFSIGNALED(status)) return {WEXITSTATUS(status)};
+  return {128 + WTERMSIG(status), WTERMSIG(status), met_ctrl_c && WTERMSIG(status) == SIGINT};
+}
+
+void end_by_ctrl_c() {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  std::raise(SIGINT);
+  sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
 }
 
 std::string output_of(const std::vector<std::string>& command) {

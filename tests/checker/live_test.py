@@ -2,6 +2,8 @@
 
 import json
 import os
+import pty
+import select
 import shutil
 import signal
 import subprocess
@@ -139,6 +141,62 @@ class Live(CommandTest):
         environment = {**os.environ, "TMPDIR": str(self.folder / "tmp")}
         _, report = self.check("--", SCENARIOS, "crashes", "wrong", command=self.folder / "link", env=environment)
         self.assertEqual((stale_count(report), list((self.folder / "tmp").iterdir())), (7, []))
+
+
+class Signals(CommandTest):
+    WAITS = "echo ready; exec sleep 20"
+
+    def in_terminal(self, *command):
+        """Makes the command its session's leader, and returns it and the terminal once it has written."""
+        process, terminal = pty.fork()
+        if process == 0:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)
+            os.execvp(command[0], command)
+        os.read(terminal, 100)
+        return process, terminal
+
+    def status_after_ctrl_c(self, *command):
+        process, terminal = self.in_terminal(*command)
+        self.addCleanup(os.close, terminal)
+        os.write(terminal, b"\x03")
+        return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
+
+    def test_a_closed_terminal_ends_the_program(self):
+        process, terminal = self.in_terminal(GLFERRY, "check", "--", "sh", "-c", self.WAITS)
+        os.close(terminal)
+        self.assertEqual(os.waitstatus_to_exitcode(os.waitpid(process, 0)[1]), 128 + signal.SIGHUP)
+
+    def test_ctrl_c_reaches_a_program_in_a_group_of_its_own(self):
+        status = self.status_after_ctrl_c(GLFERRY, "check", "--", "setsid", "sh", "-c", self.WAITS)
+        self.assertEqual(status, -signal.SIGINT)
+
+    def test_ctrl_c_stops_a_script_and_leaves_the_report(self):
+        script = '"$0" check --json "$1" -- sh -c "$2"; exit 5'
+        self.assertEqual(self.status_after_ctrl_c("bash", "-c", script, GLFERRY, self.json, self.WAITS), -signal.SIGINT)
+        self.assertIn("ended by signal 2", self.json.read_text())
+
+    def test_no_signal_leaves_the_program_running(self):
+        for number, status in [(signal.SIGALRM, 128 + signal.SIGALRM), (signal.SIGKILL, -signal.SIGKILL)]:
+            with subprocess.Popen(
+                [GLFERRY, "check", "--", "sh", "-c", self.WAITS],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "TMPDIR": str(self.folder)},
+            ) as process:
+                process.stdout.readline()
+                process.send_signal(number)
+                self.assertTrue(select.select([process.stdout], [], [], 10)[0], "its output is still open")
+            self.assertEqual(process.returncode, status)
+
+    def test_a_signal_for_the_parent_does_not_come_back(self):
+        self.assertEqual(glferry("check", "--", "sh", "-c", "kill -USR1 $PPID; sleep 0.2").returncode, 0)
+
+    def test_a_reader_that_has_gone_leaves_the_status(self):
+        gone, pipe = os.pipe()
+        os.close(gone)
+        self.addCleanup(os.close, pipe)
+        self.assertEqual(subprocess.call([GLFERRY, "check", "--", "sh", "-c", "exit 7"], stderr=pipe), 7)
 
 
 if __name__ == "__main__":
