@@ -18,14 +18,16 @@ int run_doctor(bool as_json) {
 
 CLI::App* add_check(CLI::App& app, glferry::check::CheckOptions& options) {
   CLI::App* check = app.add_subcommand("check", "Run a program as it is, and name its mistakes between CUDA and GL.");
-  check->add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE");
+  // As from a script's unset variable.
+  const auto is_named = [](const std::string& path) -> std::string { return path.empty() ? "the name is empty" : ""; };
+  check->add_option("--json", options.json, "Also write the findings to this file")->type_name("FILE")->check(is_named);
   check->add_option("--suppressions", options.suppressions, "Leave out the findings that this file lists")
       ->type_name("FILE")
       ->allow_extra_args(false);
   CLI::Option* record = check->add_option("--record", options.record, "Write the program's events to this file");
   check->add_option("--replay", options.replay, "Check recorded events, in place of a program")
       ->type_name("FILE")
-      ->excludes(record->type_name("FILE"));
+      ->excludes(record->type_name("FILE")->check(is_named));
   check->footer(
       "The program and its arguments come last: glferry check [OPTIONS] -- PROGRAM ARGS...\n"
       "The exit status is the program's own, or 1 if that is 0 and there are errors.");
@@ -66,7 +68,11 @@ int main(int argc, char** argv) try {
   const int program = start_of_program(*check, argc, argv);
   options.command.assign(argv + program, argv + argc);
   if (!options.command.empty() && options.command.front() == "--") options.command.erase(options.command.begin());
-  CLI11_PARSE(app, program, argv);
+  try {
+    app.parse(program, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
 
   if (check->parsed()) return glferry::check::run_check(options);
   if (as_markdown) return (std::cout << glferry::check::rules_as_markdown() << std::flush) ? 0 : 2;

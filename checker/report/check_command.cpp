@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <iostream>
 
 #include "report/commands.hpp"
 #include "report/programs.hpp"
@@ -38,6 +39,23 @@ class TemporaryFolder {
   fs::path path;
 };
 
+/// Opening /dev/stdout anew would empty the file that holds the program's output.
+std::ostream& open_output(const std::string& path, std::ofstream& file) {
+  std::error_code ignored;
+  if (fs::equivalent(path, "/dev/stdout", ignored)) return std::cout;
+  if (fs::equivalent(path, "/dev/stderr", ignored)) return std::cerr;
+  file.open(path);
+  return file;
+}
+
+/// Neither need exist.
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  if (fs::exists(one, ignored)) return fs::equivalent(one, other, ignored);
+  const fs::path whole = fs::weakly_canonical(fs::absolute(one), ignored);
+  return !whole.empty() && !other.empty() && whole == fs::weakly_canonical(fs::absolute(other), ignored);
+}
+
 /// So that a long run does not end in a report with nowhere to go. It changes no file.
 void check_outputs(const CheckOptions& options) {
   std::vector<std::string> taken = options.suppressions;
@@ -47,8 +65,7 @@ void check_outputs(const CheckOptions& options) {
   for (const std::string& path : {options.json, options.record}) {
     if (path.empty()) continue;
     for (const std::string& other : taken) {
-      std::error_code ignored;
-      if (path == other || fs::equivalent(path, other, ignored))
+      if (is_same_file(path, other))
         throw std::runtime_error(fmt::format("{} is named twice, and would be overwritten", path));
     }
     if (fs::is_directory(path)) throw std::runtime_error(fmt::format("cannot write {}: it is a folder", path));
@@ -62,7 +79,8 @@ std::vector<ProcessLog> watch(const CheckOptions& options, Ending& ending) {
   const TemporaryFolder folder;
   ending = run_watched(options.command, folder.path, !options.record.empty());
   if (options.record.empty()) return read_journals(folder.path, nullptr);
-  std::ofstream trace(options.record);
+  std::ofstream file;
+  std::ostream& trace = open_output(options.record, file);
   std::vector<ProcessLog> logs = read_journals(folder.path, &trace);
   if (!trace.flush()) ending.trouble = cannot_write(options.record).what();
   return logs;
@@ -92,7 +110,7 @@ int run_check(const CheckOptions& options) try {
   Ending ending;
   Report report = make_report(options.replay.empty() ? watch(options, ending) : replay(options.replay), suppressions);
   add_notes(report, ending, options.replay.empty());
-  if (!options.json.empty() && !(std::ofstream(options.json) << as_json(report) << std::flush))
+  if (std::ofstream file; !options.json.empty() && !(open_output(options.json, file) << as_json(report) << std::flush))
     ending.trouble = cannot_write(options.json).what();
   const std::string text = as_text(report);
   std::fwrite(text.data(), 1, text.size(), stderr);

@@ -42,6 +42,18 @@ class Live(CommandTest):
         result = glferry("check", "--json", self.folder / "no/report.json", "--", "echo", "ran")
         self.assertEqual((result.returncode, result.stdout), (2, ""))
 
+    def test_wrong_options_are_refused_first(self):
+        for options in [["--jsn", "x"], ["--json", ""], ["--record", ""], ["--json", "new", "--record", "./new"]]:
+            result = glferry("check", *options, "--", "echo", "ran", cwd=self.folder)
+            self.assertEqual((result.returncode, result.stdout), (2, ""), options)
+
+    def test_a_report_on_a_standard_stream_comes_after_the_programs_output(self):
+        for option, stream in [("--json", "stdout"), ("--json", "stderr"), ("--record", "stdout")]:
+            with (self.folder / "log").open("w") as log:
+                command = [GLFERRY, "check", option, f"/dev/{stream}", "--", "echo", "output"]
+                subprocess.run(command, stdout=log, stderr=log, check=True)
+            self.assertRegex((self.folder / "log").read_text(), r"(?s)^output\n({.*}|glferry-trace)\nglferry: nothing")
+
     def test_source_lines_are_those_of_the_calls(self):
         _, report = self.check("--", SCENARIOS, "every_way_to_the_driver", "wrong")
         [finding] = report["findings"]
