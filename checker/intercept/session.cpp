@@ -63,12 +63,14 @@ Counters& Session::counters() {
 }
 
 // No descriptor stays open, since a program may close or reuse those that it does not know.
-void Session::append(const std::string& record) {
+bool Session::append(const std::string& record) {
   counters();
   const int file = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0) return;
-  if (::write(file, record.data(), record.size()) != std::ssize(record)) path_.clear();
+  if (file < 0) return false;
+  const bool is_whole = ::write(file, record.data(), record.size()) == std::ssize(record);
+  if (!is_whole) path_.clear();
   close(file);
+  return is_whole;
 }
 
 void Session::write(const std::string& record) {
@@ -87,12 +89,11 @@ void Session::keep(const Finding& finding) {
   if (kept_.size() >= Counters::most_findings / 2 && !kept_.contains(key)) std::get<3>(key).clear();
   auto found = kept_.find(key);
   if (found == kept_.end()) {
-    if (kept_.size() == Counters::most_findings) {
+    if (kept_.size() == Counters::most_findings || !append(to_record("finding", finding))) {
       ++counters().findings_not_kept;
       return;
     }
     found = kept_.emplace(key, kept_.size()).first;
-    append(to_record("finding", finding));
   }
   ++counters().repeats[found->second];
 }

@@ -33,7 +33,7 @@ class Session {
 
  private:
   Counters& counters();
-  void append(const std::string& record);
+  bool append(const std::string& record);
   void keep(const Finding& finding);
 
   std::mutex mutex_;

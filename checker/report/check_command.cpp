@@ -116,7 +116,9 @@ int run_check(const CheckOptions& options) try {
   std::fwrite(text.data(), 1, text.size(), stderr);
   if (!ending.trouble.empty()) throw std::runtime_error(ending.trouble);
   if (ending.by_ctrl_c) end_by_ctrl_c();
-  return ending.status == 0 && report.count(Severity::error) > 0 ? 1 : ending.status;
+  if (ending.status != 0) return ending.status;
+  if (report.count(Severity::error) > 0) return 1;
+  return report.lost_findings ? 2 : 0;
 } catch (const StartFailure& failure) {
   std::fprintf(stderr, "glferry: %s\n", failure.what());
   return failure.status;

@@ -17,8 +17,18 @@ constexpr std::string_view trace_type = "glferry-trace";
 /// A process that was killed may have left half a line.
 bool read_whole_line(std::istream& file, std::string& line) { return std::getline(file, line) && !file.eof(); }
 
+/// A journal's name begins with its process's number, and the process maps the counters for as long as it runs.
+bool is_running(const std::string& journal_name) {
+  std::ifstream mappings("/proc/" + journal_name.substr(0, journal_name.find('-')) + "/maps");
+  for (std::string line; std::getline(mappings, line);) {
+    if (line.ends_with(journal_name + counters_suffix)) return true;
+  }
+  return false;
+}
+
 ProcessLog read_journal(const std::filesystem::path& path, bool every_stack) {
   ProcessLog log;
+  log.is_running = is_running(path.filename());
   std::map<std::uint32_t, Stack> stacks;
   std::ifstream file(path);
   for (std::string line; read_whole_line(file, line);) {

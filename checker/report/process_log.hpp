@@ -15,9 +15,16 @@ struct ProcessLog {
   Word external_memory_imports = 0;
   Word unread_launches = 0;
   Word findings_not_kept = 0;
+  bool is_running = false;
+
+  /// It could not write them to its journal.
+  [[nodiscard]] bool lost_findings() const {
+    return findings_not_kept > 0 && findings.size() < Counters::most_findings;
+  }
 
   static void fields(auto& self, auto& visit) {
     visit("external_memory_imports", self.external_memory_imports), visit("unread_launches", self.unread_launches);
+    visit("is_running", self.is_running);
   }
 };
 

@@ -46,12 +46,19 @@ void add_notes(Report& report, const std::vector<ProcessLog>& logs) {
   if (std::ranges::any_of(logs, &ProcessLog::external_memory_imports)) {
     report.notes.emplace_back(
         "The program imports external memory, which is not checked: only registered objects are. For a program that "
-        "uses "
-        "glferry, GLFERRY_TRANSPORT=registered makes them so.");
+        "uses glferry, GLFERRY_TRANSPORT=registered makes them so.");
   }
-  if (std::ranges::any_of(logs, &ProcessLog::findings_not_kept))
+  if (report.lost_findings) {
+    report.notes.emplace_back(
+        "Some findings are missing, since a process could not write to TMPDIR. It had too many open files, or no "
+        "space or permission there.");
+  } else if (std::ranges::any_of(logs, &ProcessLog::findings_not_kept)) {
     report.notes.push_back(
         fmt::format("Only a process's first {} different findings were kept.", Counters::most_findings));
+  }
+  if (std::ranges::any_of(logs, &ProcessLog::is_running))
+    report.notes.emplace_back(
+        "The program left a process running, whose later calls are not checked. Have the program wait for it.");
   if (std::ranges::any_of(logs, &ProcessLog::unread_launches))
     report.notes.emplace_back(
         "The driver did not describe some kernels' parameters, so those were not checked. That needs driver 550.");
@@ -98,6 +105,7 @@ Report make_report(const std::vector<ProcessLog>& logs, const Suppressions& supp
     std::ranges::copy_if(kept, std::back_inserter(report.entries),
                          [&](const Entry& entry) { return entry.finding.severity == severity; });
   }
+  report.lost_findings = std::ranges::any_of(logs, &ProcessLog::lost_findings);
   add_notes(report, logs);
   return report;
 }

@@ -27,6 +27,7 @@ struct Report {
   std::vector<Entry> entries;  ///< Errors first, and otherwise in the order of their first time.
   Word interop_calls = 0;
   Word suppressed = 0;
+  bool lost_findings = false;
   std::vector<std::string> notes;  ///< What limits it.
 
   [[nodiscard]] std::size_t count(Severity severity) const;

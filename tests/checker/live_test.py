@@ -73,7 +73,7 @@ class Live(CommandTest):
         result, report = self.check("--", "sh", "-c", 'cd / && exec "$0" forks wrong', SCENARIOS)
         self.assertEqual((result.returncode, stale_count(report)), (1, 2 + 3 + 4 + 1))
         result, report = self.check("--", SCENARIOS, "forks", "right")
-        self.assertEqual((result.returncode, report["findings"]), (0, []))
+        self.assertEqual((result.returncode, report["findings"], report["notes"]), (0, [], []))
 
     def test_an_address_that_may_end_a_neighbour_is_no_error(self):
         for side, severity in [("right", "advice"), ("wrong", "error")]:
@@ -100,6 +100,19 @@ class Live(CommandTest):
                 process.stdout.readline()
                 send(process.pid, number)
             self.assertEqual((process.returncode, stale_count(json.loads(self.json.read_text()))), (128 + number, 7))
+
+    def test_findings_that_cannot_be_saved_are_no_clean_bill(self):
+        for side, status, count in [("right", 2, 0), ("wrong", 1, 2)]:
+            result, report = self.check("--", SCENARIOS, "out_of_descriptors", side)
+            self.assertEqual((result.returncode, stale_count(report)), (status, count))
+            self.assertIn("Some findings are missing", report["notes"][0])
+
+    def test_a_process_that_is_left_running_is_noted(self):
+        script = 'mkfifo ready; "$0" waits wrong >ready 2>/dev/null & read line <ready; echo $!'
+        result, report = self.check("--", "sh", "-c", script, SCENARIOS, cwd=self.folder)
+        os.kill(int(result.stdout), signal.SIGKILL)
+        self.assertEqual(stale_count(report), 7)
+        self.assertIn("left a process running", " ".join(report["notes"]))
 
     def test_another_preloaded_library_sees_what_it_would(self):
         environment = {**os.environ, "LD_PRELOAD": str(PROGRAMS / "libglferry_other_preload.so")}

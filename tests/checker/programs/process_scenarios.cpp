@@ -164,6 +164,17 @@ SCENARIO(waits) {
   pause();
 }
 
+SCENARIO(out_of_descriptors) {
+  Shared buffer(Scene::buffer());
+  rlimit usual{};
+  must(getrlimit(RLIMIT_NOFILE, &usual));
+  const rlimit none{0, usual.rlim_max};
+  must(setrlimit(RLIMIT_NOFILE, &none));
+  run_frames(buffer, 7, true);
+  must(setrlimit(RLIMIT_NOFILE, &usual));
+  run_frames(buffer, 2, wrong);
+}
+
 SCENARIO(two_labels) {
   for (const char* label : {"theirs", "ours"}) {
     Shared buffer(Scene::buffer());
