@@ -145,7 +145,9 @@ void submit_job(Call& call, Job job, Word stream) {
   const int result = call.cuda_result();
   if (is_captured(stream)) return;
   std::vector<Operand> shared = shared_operands(call, job);
-  if (shared.empty() && job.kind == Kind::copy && !cuda::is_fault(result)) return;
+  // Any work in the legacy stream orders the blocking streams, whatever it touches.
+  const bool gives_order = stream == legacy_stream && Session::get().has_mapped();
+  if (shared.empty() && job.kind == Kind::copy && !gives_order && !cuda::is_fault(result)) return;
 
   Event event = bare_event(call, job.kind);
   event.call.stack = number_of_stack(call, !shared.empty() || result != CUDA_SUCCESS);

@@ -80,6 +80,11 @@ class Live(CommandTest):
             [finding] = self.check("--", SCENARIOS, "end_of_a_neighbour", side)[1]["findings"]
             self.assertEqual((finding["rule"], finding["severity"]), ("stale-pointer", severity))
 
+    def test_any_work_in_the_legacy_stream_gives_order(self):
+        for side, rules in [("right", []), ("wrong", ["unordered-stream"])]:
+            _, report = self.check("--", SCENARIOS, "ordered_by_a_fill_of_other_memory", side)
+            self.assertEqual([finding["rule"] for finding in report["findings"]], rules)
+
     def test_an_exception_passes_through_a_call(self):
         self.assertEqual(stale_count(self.check("--", SCENARIOS, "exception_through_a_call", "wrong")[1]), 7)
 

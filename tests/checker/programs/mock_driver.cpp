@@ -49,6 +49,7 @@ CUresult cuGraphicsMapResources(unsigned, CUgraphicsResource*, CUstream) { retur
 CUresult cuGraphicsUnmapResources(unsigned, CUgraphicsResource*, CUstream) { return CUDA_SUCCESS; }
 
 CUresult cuMemcpyHtoD(CUdeviceptr, const void*, size_t) { return CUDA_SUCCESS; }
+CUresult cuMemsetD8(CUdeviceptr, unsigned char, size_t) { return CUDA_SUCCESS; }
 CUresult cuMemcpyDtoHAsync(void*, CUdeviceptr, size_t, CUstream) { return CUDA_SUCCESS; }
 // As a program's callback within a driver might.
 CUresult cuGraphicsResourceSetMapFlags(CUgraphicsResource, unsigned) { throw std::exception(); }

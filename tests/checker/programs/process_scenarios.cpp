@@ -136,6 +136,18 @@ SCENARIO(end_of_a_neighbour) {
   low.unmap();
 }
 
+SCENARIO(ordered_by_a_fill_of_other_memory) {
+  Shared buffer(Scene::buffer());
+  std::array<CUstream, 2> streams{};
+  for (CUstream& stream : streams) must(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
+  must(cuGraphicsMapResources(1, &buffer.resource, streams[0]));
+  std::array<CUdeviceptr, 2> pointers{buffer.pointer()};
+  std::array<void*, 2> parameters{pointers.data(), &pointers[1]};
+  must(cuLaunchKernel(load_kernel(), 1, 1, 1, 1, 1, 1, 0, streams[0], parameters.data(), nullptr));
+  if (!wrong) must(cuMemsetD8(256, 0, 1));
+  must(cuGraphicsUnmapResources(1, &buffer.resource, streams[1]));
+}
+
 SCENARIO(forks) {
   Shared buffer(Scene::buffer());
   run_frames(buffer, 2, wrong);
