@@ -274,7 +274,7 @@ using enum Place;
 #define GLFERRY_DRIVER_HOOKS(X) \
   X(cuGetProcAddress, get_function) X(cuImportExternalMemory, import_memory) \
   X(cuGraphicsGLRegisterBuffer, interop::register_buffer) X(cuGraphicsGLRegisterImage, interop::register_image) \
-  X(cuGraphicsEGLRegisterImage, interop::register_foreign) \
+  X(cuGraphicsEGLRegisterImage, interop::register_foreign) X(cuEGLStreamConsumerAcquireFrame, interop::acquire_frame) \
   X(cuGraphicsVDPAURegisterVideoSurface, interop::register_foreign) \
   X(cuGraphicsVDPAURegisterOutputSurface, interop::register_foreign) \
   X(cuGraphicsUnregisterResource, interop::unregister) X(cuGraphicsResourceSetMapFlags, interop::set_map_flags) \

@@ -140,6 +140,14 @@ void register_image(Call& call) {
 }
 
 void register_foreign(Call& call) { submit_registration(call, {}, 0); }
+
+// It gives a handle with no registration. Its time-out has the number of a kernel's fault, and is none.
+void acquire_frame(Call& call) {
+  const auto* handle = call.argument<const Word*>(1);
+  if (call.cuda_result() == CUDA_SUCCESS && handle != nullptr && *handle != 0)
+    submit_registration(call, {}, 0, *handle);
+}
+
 void unregister(Call& call) { Session::get().submit(call_on(call, Kind::unregister, {call.argument(0)})); }
 void set_map_flags(Call& call) { submit_flags(call, call.argument(0)); }
 void map(Call& call) { submit_handover(call, Kind::map); }

@@ -11,6 +11,7 @@ namespace glferry::check::interop {
 void register_buffer(Call& call);
 void register_image(Call& call);
 void register_foreign(Call& call);
+void acquire_frame(Call& call);
 void unregister(Call& call);
 void set_map_flags(Call& call);
 void map(Call& call);

@@ -158,6 +158,7 @@ void State::apply_to_resource(const Event& event, Resource& resource, Tick tick)
       break;
     case Kind::get_pointer:
     case Kind::get_array:
+      if (!resource.mapped) break;  // An EGL image or frame needs no map, so no unmap ends its use.
       resource.mapping.located = true;
       for (const Operand& operand : event.operands) resources.add_access(operand, resource, event.value);
       break;

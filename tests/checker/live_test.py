@@ -141,6 +141,19 @@ class Live(CommandTest):
         self.assertEqual((direct["call"]["line"], direct["earlier"]["line"]), (4, 3))
         self.assertEqual(through_plugin["call"]["file"], "/programs/plugin.cpp")
 
+    def test_egl_images_and_frames_need_no_map(self):
+        script = (
+            "from ctypes import *\n"
+            "cuda, image, frame, pointer, size = CDLL('libcuda.so.1'), *(c_size_t() for _ in range(4))\n"
+            "cuda.cuGraphicsEGLRegisterImage(byref(image), None, 0)\n"
+            "for timeout in 0, 1: cuda.cuEGLStreamConsumerAcquireFrame(None, byref(frame), None, timeout)\n"
+            "for resource in image, frame:\n"
+            "    cuda.cuGraphicsResourceGetMappedPointer_v2(byref(pointer), byref(size), resource)\n"
+            "    cuda.cuMemsetD8_v2(pointer, 0, size)\n"
+        )
+        result, report = self.check("--", sys.executable, "-c", script)
+        self.assertEqual((report["findings"], report["interop_calls"], result.returncode), ([], 4, 0))
+
     def test_a_suppressed_label_hides_no_other_on_its_line(self):
         (self.folder / "known").write_text("* label:theirs")
         _, report = self.check("--suppressions", self.folder / "known", "--", SCENARIOS, "two_labels", "wrong")

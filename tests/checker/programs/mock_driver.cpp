@@ -44,6 +44,10 @@ CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
 CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
 CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, GLuint, unsigned) { return create(resource); }
 CUresult cuGraphicsGLRegisterImage(CUgraphicsResource* resource, GLuint, GLenum, unsigned) { return create(resource); }
+CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource* resource, void*, unsigned) { return create(resource); }
+CUresult cuEGLStreamConsumerAcquireFrame(void*, CUgraphicsResource* resource, CUstream*, unsigned timeout) {
+  return timeout != 0 ? create(resource) : CUDA_ERROR_LAUNCH_TIMEOUT;
+}
 CUresult cuGraphicsUnregisterResource(CUgraphicsResource) { return CUDA_SUCCESS; }
 CUresult cuGraphicsMapResources(unsigned, CUgraphicsResource*, CUstream) { return CUDA_SUCCESS; }
 CUresult cuGraphicsUnmapResources(unsigned, CUgraphicsResource*, CUstream) { return CUDA_SUCCESS; }
