@@ -55,9 +55,11 @@ void judge_handle(Hearing& hearing, const Operand& operand, const Resource& reso
 void judge_stale(Hearing& hearing, const Operand& operand, const Reached& reached, bool certain) {
   const Resource& resource = *reached.resource;
   if (operand.form == Form::view || operand.form == Form::untyped_view) {
-    // Beside a live surface, a small number that was never seen as one is more likely a count.
+    // A small number that was never seen as a surface is more likely a count: beside a live surface, or after a
+    // mapping whose kernels may have had the surface inside a structure.
     if (reached.access->parameter == 0)
-      certain &= !has_mapped_operand(hearing, [&](const Operand& other) { return other.form == operand.form; });
+      certain &= !resource.mapping.had_launches &&
+                 !has_mapped_operand(hearing, [&](const Operand& other) { return other.form == operand.form; });
     if (!certain && operand.form == Form::untyped_view && reached.access->parameter != 0) return;
   }
   hearing.report(RuleId::stale_pointer, error_if(certain), resource.object,

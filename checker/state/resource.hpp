@@ -24,6 +24,8 @@ struct Mapping {
   bool located = false;  ///< The program asked for the pointer or array.
   Word first_frame = 0;
   Word host_waits_before = 0;
+  Word launches_before = 0;
+  bool had_launches = false;  ///< Known once it has ended.
 
   std::vector<Work> work;
   Word last_frame_worked = 0;

@@ -146,7 +146,8 @@ void State::apply_to_resource(const Event& event, Resource& resource, Tick tick)
                           .tick = tick,
                           .gl_was_busy = (event.flags & gl_may_be_busy) != 0,
                           .first_frame = frames,
-                          .host_waits_before = host_waits};
+                          .host_waits_before = host_waits,
+                          .launches_before = launch_count};
       resource.mapped = true, resource.map_failed = false;
       ++resource.maps;
       resource.registrations_at_last_map = resources.registrations();
@@ -154,6 +155,7 @@ void State::apply_to_resource(const Event& event, Resource& resource, Tick tick)
       break;
     case Kind::unmap:
       resource.mapped = false, resource.unmapped = event.call;
+      resource.mapping.had_launches = launch_count != resource.mapping.launches_before;
       mapped.erase(resource.serial);
       break;
     case Kind::get_pointer:
@@ -240,6 +242,7 @@ void State::add_work(const Event& event) {
   if (event.kind == Kind::launch) {
     Launch launch = describe_launch(event);
     launch.tick = tick;
+    ++launch_count;
     remember(launches, std::move(launch));
     std::erase_if(refused, [&](const Launch& old) { return old.kernel == event.text; });
   }

@@ -48,6 +48,7 @@ class State {
   Word frames = 0;
   Word host_waits = 0;
   Word unmaps = 0;
+  Word launch_count = 0;
 
   std::deque<Launch> launches;  ///< The last few different ones.
   std::vector<Launch> refused;  ///< Since the last unmap or frame, and not tried again with success.

@@ -57,6 +57,25 @@ class Report(CommandTest):
         self.assertEqual((result.returncode, self.json.read_text()), (2, "leak\n"))
 
 
+class Rules(CommandTest):
+    """Each event is of the one resource."""
+
+    def findings(self, *events):
+        lines = [f"event call.function=call handles.size=1 handles.0=4096 gl_group=1 kind={event}" for event in events]
+        (self.folder / "trace").write_text("\n".join(["glferry-trace", "process", *lines, ""]))
+        _, report = self.check("--replay", self.folder / "trace", timeout=20)
+        return [(finding["rule"], finding["severity"]) for finding in report["findings"]]
+
+    def test_a_seed_that_equals_a_surface_is_no_error(self):
+        array = "operands.size=1 operands.0.form=array operands.0.value=8192"
+        number = "operands.size=1 operands.0.form=view operands.0.value=1 operands.0.parameter=2"
+        start = ["register_object object.kind=texture flags=4", "map stream=1", f"get_array {array}"]
+        for painting, severity in [("text=paint_by_structure", "advice"), (f"text=step {number}", "error")]:
+            events = [f"create_surface value=1 {array}", f"launch stream=1 {painting}", "unmap stream=1"]
+            found = self.findings(*start, *events, f"launch stream=1 text=step {number}")
+            self.assertEqual(found, [("stale-pointer", severity)])
+
+
 class Suppressions(CommandTest):
     def replay_with(self, content):
         (self.folder / "known").write_bytes(content)
