@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace glferry::check {
+namespace {
+
+// Memory grows with its square.
+constexpr std::size_t most_lanes = 1024;
+
+}  // namespace
 
 void Order::join(Clock& clock, const Clock& other) {
   if (clock.size() < other.size()) clock.resize(other.size());
@@ -24,6 +30,7 @@ bool Order::precedes(Tick tick, Word stream) const {
 
 // A new stream takes over a destroyed one's lane, so that clocks stay as short as the most streams alive at once.
 std::size_t Order::lane_of(Word stream) {
+  if (lanes_.size() == most_lanes && free_lanes_.empty() && !streams_.contains(stream)) return 0;
   const auto [entry, added] = streams_.try_emplace(stream, lanes_.size());
   if (!added) return entry->second;
   if (free_lanes_.empty()) {
@@ -63,7 +70,11 @@ Order::Clock Order::mark(Word stream) {
     join(clock, lanes_[tick.lane].clock);
     return clock;
   }
-  for (const Lane& lane : lanes_) join(clock, lane.clock);
+  // No lane knows more of another than that one does itself.
+  clock.resize(lanes_.size());
+  for (std::size_t index = 0; index < lanes_.size(); ++index) {
+    if (index < lanes_[index].clock.size()) clock[index] = lanes_[index].clock[index];
+  }
   return clock;
 }
 
@@ -83,7 +94,7 @@ void Order::apply(const Event& event) {
     case Kind::create_stream: {
       retire(event.stream);
       const std::size_t index = lane_of(event.stream);
-      lanes_[index].blocking = (event.flags & cuda::non_blocking) == 0;
+      lanes_[index].blocking = index == 0 || (event.flags & cuda::non_blocking) == 0;
       break;
     }
     case Kind::destroy_stream: retire(event.stream); break;

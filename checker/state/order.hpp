@@ -13,7 +13,8 @@ struct Tick {
 };
 
 /// Which CUDA work is ordered before which, by vector clocks. Where it simplifies, it sees more order than there is:
-/// one thread's wait counts for all threads, and all CUDA contexts have one legacy stream.
+/// one thread's wait counts for all threads, and all CUDA contexts have one legacy stream, which also stands for
+/// the streams past the most that are told apart.
 class Order {
  public:
   /// Whether the next work on `stream` comes after `tick`.

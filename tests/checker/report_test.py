@@ -75,6 +75,21 @@ class Rules(CommandTest):
             found = self.findings(*start, *events, f"launch stream=1 text=step {number}")
             self.assertEqual(found, [("stale-pointer", severity)])
 
+    def test_streams_that_pile_up_cost_little_and_give_no_false_error(self):
+        pointer = "operands.size=1 operands.0.value=8192 operands.0.bytes=4"
+        events = [
+            "register_object object.kind=buffer",
+            "map stream=1",
+            "host_waits_for_stream",
+            f"get_pointer {pointer}",
+        ]
+        for stream in range(16, 12000):
+            events += [f"create_stream flags=1 stream={stream}", f"launch stream={stream}"]
+            events += ["host_waits_for_stream"] * (stream % 2)
+        events += [f"launch stream=5000 {pointer}", "record_event stream=5000 value=9"]
+        self.assertEqual(self.findings(*events, "wait_event stream=16 value=9", "unmap stream=16"), [])
+        self.assertEqual(self.findings(*events, "unmap stream=16"), [("unordered-stream", "error")])
+
 
 class Suppressions(CommandTest):
     def replay_with(self, content):
