@@ -128,11 +128,40 @@ class Suppressions(CommandTest):
     def test_a_file_as_editors_save_it(self):
         content = b"\xef\xbb\xbf# Theirs\r\n\r\n  # too\r\n \tstale-pointer\t label: points \r\n"
         self.assertEqual(self.replay_with(content).returncode, 0)
+        self.assertEqual(self.replay_with(content + content).returncode, 0)
+
+    def test_a_file_by_a_path_with_dots(self):
+        trace = self.folder / "trace"
+        trace.write_text(STALE.read_text().replace("=/programs/", "=/project/build/../programs/"))
+        for pattern, status in [("/project/programs/*", 0), ("./programs/*", 0), ("build/../*", 0), ("./other/*", 1)]:
+            (self.folder / "known").write_text(f"* file:{pattern}")
+            result = glferry("check", "--suppressions", self.folder / "known", "--replay", trace)
+            self.assertEqual(result.returncode, status, pattern)
+
+    def test_any_bytes_are_read_or_refused_by_their_line(self):
+        generator = random.Random(1)
+        noise = [*(bytes([byte]) for byte in b" \t\r#:*?[]\\/.%{}\0\x1b\xff"), b"\xef\xbb\xbf", b"[[:", b"*a" * 500]
+        lines = [b"leak", b"* file:programs/*", b"* library:lib*", b"stale-pointer label:points", b"* function:a::b"]
+        statuses = set()
+        for _ in range(200):
+            line = bytearray(generator.choice(lines))
+            for piece in generator.choices(noise, k=generator.randrange(4)):
+                at = len(line) - generator.randrange(len(line)) // generator.choice([1, 4])
+                line[at:at] = piece
+            with self.subTest(bytes(line)):
+                result = self.replay_with(b"leak\n" + line + b"\n# The end\n")
+                statuses.add(result.returncode)
+                expected = (
+                    r"\Aglferry: .*known, line 2: [ -~]{9,500}\n\Z" if result.returncode == 2 else "interop calls"
+                )
+                self.assertRegex(result.stderr, expected)
+        self.assertEqual(statuses, {0, 1, 2})
 
     def test_a_bad_line_is_named_by_its_number(self):
         for content, message in [
             (b"leak\n\nstale_pointr\n", 'line 3: "stale_pointr" is no rule'),
             (b"leak\nleak libfoo.so\n", 'line 2: "libfoo.so" must begin with library:'),
+            (b"leak\xc2\xa0file:x\n", r'line 1: "leak\xc2\xa0file:x" is no rule'),
             (b"leak file:\n", "line 1: file: needs a pattern"),
             (b"leak library:/usr/lib/libfoo.so\n", "line 1: library: takes a file's name"),
             ("leak\n".encode("utf-16"), "line 1: this is UTF-16"),
