@@ -27,14 +27,21 @@ const CudaError* error_within(const std::string& words) {
   const CudaError* best = nullptr;
   std::size_t longest = 1;
   for (const CudaError& error : all_errors()) {
-    const std::string number = words_of(std::to_string(error.number));
-    if (words == number || words.ends_with(" error" + number) || words.ends_with(" code" + number)) return &error;
     for (const std::string_view name : {error.runtime_name, error.driver_name, error.text}) {
       const std::string wanted = words_of(name);
       if (wanted.size() > longest && words.find(wanted) != std::string::npos) best = &error, longest = wanted.size();
     }
   }
   return best;
+}
+
+/// The error whose number is in `words`, alone or after `word`.
+const CudaError* error_numbered(const std::string& words, std::string_view word) {
+  for (const CudaError& error : all_errors()) {
+    const std::string number = words_of(std::to_string(error.number));
+    if (words == number || words.find(fmt::format(" {}{}", word, number)) != std::string::npos) return &error;
+  }
+  return nullptr;
 }
 
 std::string names_of(const CudaError& error, std::string_view quote) {
@@ -80,9 +87,14 @@ std::string list_rules() {
 /// Empty if nothing matches.
 std::string explain(const std::string& words) {
   for (const Rule& rule : all_rules()) {
-    if (words == words_of(rule.name)) return explain(rule);
+    const std::string name = words_of(rule.name);
+    if (words == name || words.starts_with(" glferry error" + name) || words.starts_with(" glferry advice" + name))
+      return explain(rule);
   }
-  if (const CudaError* error = error_within(words)) return explain(*error);
+  // A number comes last, since it may be a line's or an exit status.
+  for (const CudaError* error : {error_within(words), error_numbered(words, "error"), error_numbered(words, "code")}) {
+    if (error != nullptr) return explain(*error);
+  }
   std::string text;
   for (const CudaError& error : all_errors()) {
     if (words.size() > 1 && words_of(error.text).find(words) != std::string::npos)

@@ -186,6 +186,8 @@ class Explain(unittest.TestCase):
             ["CUDA_ERROR_UNKNOWN"],
             ["unknown", "error"],
             ["CUDA error 999"],
+            ["CUDA error 999 at main.cu:2, exit code 1"],
+            ["cudaErrorUnknown, exit code 1"],
             ["main.cu:12: Unknown error."],
         ]:
             self.assertEqual(glferry("explain", *words).stdout, by_number)
@@ -195,6 +197,7 @@ class Explain(unittest.TestCase):
 
     def test_a_rule(self):
         self.assertIn("cudaErrorMemoryAllocation (2)", glferry("explain", "no-storage").stdout)
+        self.assertRegex(glferry("explain", "glferry: error: not-mapped (600 times)").stdout, "^not-mapped\n")
 
     def test_an_unknown_word(self):
         for word in ["12345", "zebra", "!"]:
