@@ -123,6 +123,7 @@ std::string output_of(const std::vector<std::string>& command) {
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
   const pid_t child = start(command, [&] {
     dup2(ends[1], STDOUT_FILENO);
+    fcntl(STDOUT_FILENO, F_SETFD, 0);  // If ours was closed, the pipe may have had that number already.
     if (const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC); nowhere >= 0) dup2(nowhere, STDERR_FILENO);
   });
   close(ends[1]);

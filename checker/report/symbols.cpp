@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <elf.h>
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -21,33 +22,33 @@ using Lines = std::map<Word, std::vector<Frame>>;
 
 std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
-}
-
 bool has_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
 bool is_cuda_library(const std::string& path) {
-  return starts_with_any(base_name(path), {"libcudart", "libcufft", "libcublas", "libcurand", "libcusparse",
-                                           "libcusolver", "libcudnn", "libnpp"});
+  const std::string file = base_name(path);
+  constexpr std::array families{"libcudart",   "libcufft",    "libcublas", "libcurand",
+                                "libcusparse", "libcusolver", "libcudnn",  "libnpp"};
+  return std::ranges::any_of(families, [&](const char* start) { return file.starts_with(start); });
 }
 
 /// Between a program and the driver, or between the system and the program.
 bool is_middleman(const std::string& path) {
+  constexpr std::array names{"libcuda.so*",   "libGL.*",        "libGLX[._]*",        "libGLU.*",    "libGLEW.*",
+                             "libEGL[._]*",   "libOpenGL.*",    "libglfw[.3]*",       "libglut.*",   "libepoxy[.-]*",
+                             "libSDL[-.23]*", "libglferry.*",   "libglferry_viewer*", "libffi[.-]*", "_ctypes.*",
+                             "python3",       "python3.[0-9]*", "libpython3*",        "libc.so*",    "libstdc++*",
+                             "ld-linux*"};
+  const std::string file = base_name(path);
   return has_any(path, {"-packages/cuda/bindings/", "-packages/cupy", "-packages/torch/", "-packages/pycuda/"}) ||
-         starts_with_any(base_name(path),
-                         {"libcuda.so",        "libGL.",  "libGLX",  "libGLU",   "libGLEW",   "libEGL",
-                          "libOpenGL",         "libglfw", "libglut", "libepoxy", "libSDL",    "libglferry.",
-                          "libglferry_viewer", "libffi",  "_ctypes", "python3",  "libpython", "libc.so",
-                          "libstdc++",         "ld-linux"});
+         std::ranges::any_of(names, [&](const char* name) { return fnmatch(name, file.c_str(), 0) == 0; });
 }
 
 bool is_in_header(const Frame& frame) {
   return frame.file.starts_with("/usr/include/") ||
          has_any(frame.file, {"/include/glferry/", "/include/crt/", "/include/cuda_runtime.h", "/include/cccl/",
-                              "/include/cuda/", "/include/thrust/", "/include/cub/"});
+                              "/include/cuda/std/", "/include/cuda/__", "/include/thrust/", "/include/cub/"});
 }
 
 bool is_runtime_function(const Frame& frame) {

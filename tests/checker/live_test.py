@@ -62,6 +62,14 @@ class Live(CommandTest):
             lines = (HERE / finding[part]["file"].lstrip("/")).read_text().splitlines()
             self.assertIn(text, lines[finding[part]["line"] - 1])
 
+    def test_source_lines_whatever_the_name_and_with_closed_streams(self):
+        for name in ["python3-viewer", "libGLUtils", '-a: "ü" %{}']:
+            program = shutil.copy(SCENARIOS, self.folder / name)
+            closed = ["-c", 'exec "$@" <&- >&-', "sh", GLFERRY, "check", "--json", self.json]
+            glferry(*closed, "--", program, "crashes", "wrong", command="sh")
+            [finding] = json.loads(self.json.read_text(encoding="utf-8"))["findings"]
+            self.assertEqual(finding["call"]["file"], "/programs/process_scenarios.cpp", name)
+
     def test_every_way_to_gl_is_seen(self):
         _, report = self.check("--", SCENARIOS, "every_way_to_gl", "wrong")
         self.assertEqual([finding["count"] for finding in report["findings"]], [4])
