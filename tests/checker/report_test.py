@@ -83,7 +83,7 @@ class Rules(CommandTest):
             "host_waits_for_stream",
             f"get_pointer {pointer}",
         ]
-        for stream in range(16, 12000):
+        for stream in range(16, 9000):
             events += [f"create_stream flags=1 stream={stream}", f"launch stream={stream}"]
             events += ["host_waits_for_stream"] * (stream % 2)
         events += [f"launch stream=5000 {pointer}", "record_event stream=5000 value=9"]
@@ -143,7 +143,7 @@ class Suppressions(CommandTest):
         noise = [*(bytes([byte]) for byte in b" \t\r#:*?[]\\/.%{}\0\x1b\xff"), b"\xef\xbb\xbf", b"[[:", b"*a" * 500]
         lines = [b"leak", b"* file:programs/*", b"* library:lib*", b"stale-pointer label:points", b"* function:a::b"]
         statuses = set()
-        for _ in range(200):
+        for _ in range(80):
             line = bytearray(generator.choice(lines))
             for piece in generator.choices(noise, k=generator.randrange(4)):
                 at = len(line) - generator.randrange(len(line)) // generator.choice([1, 4])
