@@ -25,7 +25,9 @@ Registration::Registration(const CudaContext& cuda, const Borrowed& object)
 }
 
 Registration::~Registration() {
-  if (mapped_) cuda_.release(&Driver::cuGraphicsUnmapResources, 1U, &resource_, CU_STREAM_PER_THREAD);
+  // CUDA unregisters nothing that is mapped, so the unmap is worth a second try.
+  for (int tries = 0; mapped_ && tries < 2; ++tries)
+    mapped_ = cuda_.attempt(&Driver::cuGraphicsUnmapResources, 1U, &resource_, CU_STREAM_PER_THREAD) != CUDA_SUCCESS;
   cuda_.release(&Driver::cuGraphicsUnregisterResource, resource_);
 }
 
