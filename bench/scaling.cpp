@@ -84,8 +84,8 @@ void run_scaling() {
                                         {.transport = Transport::staged},
                                         {.device = DeviceChoice::cpu}}) {
     const auto gl = test::GlContext::create();
-    std::optional<Context> ferry;
-    const double start = microseconds_of([&] { ferry.emplace(options); });
+    std::unique_ptr<Context> ferry;
+    const double start = microseconds_of([&] { ferry = std::make_unique<Context>(options); });
     fmt::print("scaling, {} on {}, in microseconds: a Context starts in {:.0f}\n", to_string(ferry->transport()),
                ferry->device_name(), start);
     time_sizes(*ferry, host);

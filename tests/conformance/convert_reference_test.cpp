@@ -67,7 +67,7 @@ class RandomArray {
 struct Case {
   Case(Context& ferry, int round, bool to_texture, Random& random)
       : format(static_cast<Format>(round % format_count)),
-        type(static_cast<DataType>(round / format_count % 11)),
+        type(static_cast<DataType>(round / format_count % 12)),
         memory(static_cast<Memory>(between(random, 0, 2))),
         adjustable(format_info(format).encoding != Encoding::integer && !one_in(random, 3)) {
     const int width = one_in(random, 2) ? 16 * between(random, 1, 10) : between(random, 1, 150);

@@ -102,7 +102,7 @@ void fail_each_call(const std::function<void()>& action, const std::function<voi
         message = error.what();
       }
     });
-    SCOPED_TRACE("after " + call + " failed: " + message);
+    SCOPED_TRACE(testing::Message() << "after " << call << " failed: " << message);
     if (testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count() != faults_before)
       ADD_FAILURE() << "the result was wrong";
     if (call.empty()) {

@@ -41,7 +41,7 @@ double normalised(double stored, const Storage& storage) {
 
 }  // namespace
 
-int size_of(DataType type) { return std::array{1, 1, 2, 2, 4, 4, 2, 4, 2, 8, 1}.at(static_cast<int>(type)); }
+int size_of(DataType type) { return std::array{1, 1, 2, 2, 4, 4, 2, 4, 2, 8, 1, 8}.at(static_cast<int>(type)); }
 
 bool is_floating(DataType type) { return type >= DataType::f16 && type <= DataType::f64; }
 
@@ -58,6 +58,7 @@ double load_number(DataType type, const std::byte* element) {
     case DataType::f32: return load<float>(element);
     case DataType::bf16: return std::bit_cast<float>(Word{load<std::uint16_t>(element)} << 16U);
     case DataType::f64: return load<double>(element);
+    case DataType::i64: return static_cast<double>(load<std::int64_t>(element));
     case DataType::boolean: break;
   }
   return load<std::uint8_t>(element);
@@ -68,6 +69,7 @@ void store_random_number(DataType type, std::byte* element, Random& random) {
   double value = std::uniform_real_distribution(-0.3, 1.5)(random);
   if (bits % 40 == 0) value = std::array<double, 5>{std::nan(""), HUGE_VAL, -HUGE_VAL, 0, 300}.at(bits / 40 % 5);
   if (type == DataType::boolean) bits %= 2;
+  if (type == DataType::i64) bits = static_cast<std::int64_t>(bits) >> 30U;
   if (type == DataType::f16) bits = Half(static_cast<float>(value)).bits;
   if (type == DataType::f32 || type == DataType::bf16)
     bits = std::bit_cast<Word>(static_cast<float>(value)) >> (type == DataType::f32 ? 0U : 16U);
