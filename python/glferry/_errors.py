@@ -76,6 +76,15 @@ def no_frame(closed: bool, call: str, file: bytes, line: int) -> Error:
     return Timeout(f"{place}\n  The time ran out.\n  Catch Timeout, or wait for longer.")
 
 
+def wrong_window_name(name: object, call: str, file: str, line: int) -> Error:
+    error = TypeMismatch(
+        f"glferry: {call} was given the wrong type\n  at {file}:{line}, in {call}\n"
+        f"  `name` has the type {type(name).__name__}.\n  Give one array, and then the window's name as a string."
+    )
+    error.code = "type_mismatch"
+    return error
+
+
 def describe(error: BaseException) -> str:
     """One line, for the cause in a message."""
     return str(error).partition("\n")[0].rstrip(".") + "."

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
-import threading
 import warnings
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING
 
 from ._core import Viewer
-from ._errors import NoDisplayWarning
+from ._errors import NoDisplayWarning, wrong_window_name
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,7 +23,7 @@ class _Window(Viewer):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, 800, 600)
-        self.name = name
+        self.key = os.getpid(), name
         self.feeders: dict[tuple[int, str, int], CodeType] = {}  # The code is kept so that its id stays its own.
 
     def wait(self, timeout: float | None = None) -> bool:
@@ -39,12 +39,13 @@ class _Window(Viewer):
         self.close()
 
     def _forget_if_closed(self) -> None:
-        if not self.is_open and _windows.get(self.name) is self:
-            _windows.pop(self.name, None)
+        if not self.is_open and _windows.get(self.key) is self:
+            _windows.pop(self.key, None)
 
 
-_windows: dict[str, _Window] = {}
-_lock = threading.RLock()
+# By process too, since a child of `fork` cannot reach its parent's windows. No lock guards it: opening a window waits
+# for the window thread, where a callback may be calling `imshow`.
+_windows: dict[tuple[int, str], _Window] = {}
 
 
 def _top_level_code(frame: FrameType) -> CodeType:
@@ -54,22 +55,37 @@ def _top_level_code(frame: FrameType) -> CodeType:
     return frame.f_code
 
 
-def _show(name: str, show: Callable[[Viewer], None]) -> Viewer:
+def _show(call: str, name: str, show: Callable[[Viewer], None]) -> Viewer:
     caller = sys._getframe(2)
+    if not isinstance(name, str):
+        raise wrong_window_name(name, call, caller.f_code.co_filename, caller.f_lineno)
     code = _top_level_code(caller)
     feeder = id(code), caller.f_code.co_filename, caller.f_lineno
-    with _lock:
-        window = _windows.get(name)
-        if window is None or not (window.is_open or feeder in window.feeders):
-            window = _Window(name)
-            show(window)  # A bad argument leaves no empty window behind.
-            window.feeders[feeder] = code
-            _windows[name] = window
+    window = _windows.get((os.getpid(), name))
+    if window is not None and feeder not in window.feeders and not window.is_open:
+        window._forget_if_closed()
+        window = None
+    if window is None:
+        opened = _open(name, show)
+        opened.feeders[feeder] = code
+        window = _windows.setdefault(opened.key, opened)
+        if window is opened:
             _explain_if_unseen(window)
             return window
-        window.feeders[feeder] = code
+        opened.close()  # Another thread was first.
+    window.feeders[feeder] = code
     if window.is_open:
         show(window)
+    return window
+
+
+def _open(name: str, show: Callable[[Viewer], None]) -> _Window:
+    window = _Window(name)
+    try:
+        show(window)
+    except BaseException:
+        window.close()  # A prompt keeps the traceback, and with it the empty window.
+        raise
     return window
 
 
@@ -89,9 +105,9 @@ def imshow(image: ArrayLike, name: str = "image", **style: Unpack[ImageStyle]) -
     It takes a snapshot on the array's current stream and returns at once. The window draws the newest snapshot and
     skips the rest. To keep it open at the end of a script, call `wait()` on the result.
     """
-    return _show(name, lambda viewer: viewer.show_image("", image, **style))
+    return _show("imshow", name, lambda viewer: viewer.show_image("", image, **style))
 
 
 def scatter(points: ArrayLike, name: str = "points", **style: Unpack[GeometryStyle]) -> Viewer:
     """Shows N x 2 or N x 3 points in the window of that name, as `imshow` shows an image."""
-    return _show(name, lambda viewer: viewer.show_points("", points, **style))
+    return _show("scatter", name, lambda viewer: viewer.show_points("", points, **style))

@@ -104,3 +104,39 @@ def test_windows_are_reused_by_name_and_a_wait_answers_ctrl_c():
         glferry.Viewer.close(shown)
     """
     assert run_script(code).replace("\n", " ") == "True True False False interrupted True False False True True True "
+
+
+def test_imshow_serves_callbacks_and_threads_while_windows_open():
+    code = """
+    import threading, time, numpy as np, glferry
+    from concurrent.futures import ThreadPoolExecutor
+    drawing = threading.Event()
+    first = glferry.imshow(np.eye(3))
+
+    @first.on_draw
+    def draw(event):
+        drawing.set()
+        time.sleep(0.1)
+        first.on_draw(None)
+        glferry.imshow(np.eye(4))
+
+    threading.Thread(target=first.picture).start()  # Off screen nothing else draws.
+    drawing.wait()
+    with ThreadPoolExecutor() as pool:
+        shown = set(pool.map(glferry.imshow, [np.eye(3)] * 3, ["new"] * 3))
+    print([window.is_open for window in shown])
+    """
+    assert run_script(code, DISPLAY=None, WAYLAND_DISPLAY=None) == "[True]\n"
+
+
+def test_a_refused_imshow_leaves_no_window_in_its_traceback():
+    code = """
+    import gc, numpy as np, glferry
+    for mistake in (lambda: glferry.scatter(np.ones(3), np.ones(3)), lambda: glferry.imshow(np.ones(3))):
+        try:
+            mistake()
+        except glferry.Error as error:
+            windows = [thing for thing in gc.get_objects() if isinstance(thing, glferry.Viewer) and thing.is_open]
+            print(error.code, "<string>:3," in str(error), windows)
+    """
+    assert run_script(code, DISPLAY=None, WAYLAND_DISPLAY=None) == "type_mismatch True []\ninvalid_argument True []\n"
