@@ -1,6 +1,9 @@
 #include "callbacks.hpp"
 
+#include <pthread.h>
+
 #include <mutex>
+#include <utility>
 
 namespace glferry::python {
 namespace {
@@ -18,37 +21,35 @@ Gate& gate() {
 
 thread_local int depth = 0;
 
-bool in_python(const std::function<bool()>& action) {
-  const std::scoped_lock lock(gate().mutex);
-  if (!gate().open) return false;
-  const nb::gil_scoped_acquire gil;
-  const std::unique_ptr<int, void (*)(int*)> inside(&++depth, [](int* count) { --*count; });
-  return action();
-}
-
-}  // namespace
-
-Callback::Callback(nb::object function)
-    : function_(function.release().ptr(), [](PyObject* owned) {
-        const auto drop = [owned] {
-          Py_DECREF(owned);
-          return true;
-        };
-        PyGILState_Check() != 0 ? drop() : in_python(drop);
-      }) {}
-
-bool Callback::operator()(const std::function<bool(nb::handle)>& call) const {
-  // The function may replace itself, and with it this object.
-  return in_python([&call, function = function_] { return call(function.get()); });
-}
-
-bool Callback::runs_on_this_thread() { return depth > 0; }
-
-void Callback::stop_all() {
+void close_gate() {
   without_gil([] {
     const std::scoped_lock lock(gate().mutex);
     gate().open = false;
   });
+}
+
+}  // namespace
+
+void Callback::set(nb::handle function) const {
+  nb::handle(std::exchange(*function_, function.inc_ref().ptr())).dec_ref();
+}
+
+bool Callback::operator()(const std::function<bool(nb::handle)>& call) const {
+  const std::scoped_lock lock(gate().mutex);
+  if (!gate().open) return false;
+  const nb::gil_scoped_acquire gil;
+  const std::unique_ptr<int, void (*)(int*)> inside(&++depth, [](int* count) { --*count; });
+  // The function may replace itself, and with it this object.
+  const nb::object running = nb::borrow(function());
+  return running.is_valid() && call(running);
+}
+
+bool Callback::runs_on_this_thread() { return depth > 0; }
+
+void Callback::stop_all_at_exit() {
+  helper("atexit", "register")(nb::cpp_function(&close_gate));
+  // A child of `fork` lacks the thread that may have held the gate.
+  pthread_atfork(nullptr, nullptr, [] { new (&gate()) Gate; });
 }
 
 }  // namespace glferry::python

@@ -7,20 +7,24 @@
 
 namespace glferry::python {
 
-/// A Python function for the window thread. It may be copied, called and dropped without the GIL.
+/// A place for a Python function that the window thread calls. Copies share it, and may be made, called and dropped
+/// without the GIL. Its owner must `clear` it.
 class Callback {
  public:
-  explicit Callback(nb::object function);
+  // These need the GIL.
+  void set(nb::handle function) const;
+  void clear() const { set({}); }
+  [[nodiscard]] PyObject* function() const { return *function_; }
 
-  /// `call` gets the function, with the GIL. False once the interpreter has begun to exit.
+  /// `call` gets the function, with the GIL. False if there is none, or the interpreter has begun to exit.
   bool operator()(const std::function<bool(nb::handle)>& call) const;
 
   [[nodiscard]] static bool runs_on_this_thread();
-  /// Waits for a callback that is running, and lets no more in.
-  static void stop_all();
+  /// Makes exit wait for a callback that is running, and let no more in.
+  static void stop_all_at_exit();
 
  private:
-  std::shared_ptr<PyObject> function_;
+  std::shared_ptr<PyObject*> function_ = std::make_shared<PyObject*>();
 };
 
 }  // namespace glferry::python

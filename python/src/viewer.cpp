@@ -27,6 +27,7 @@ class PyViewer {
   PyViewer& operator=(const PyViewer&) = delete;
 
   ~PyViewer() {
+    drop_callbacks();
     // The garbage collector may run in one of this viewer's own callbacks.
     if (Callback::runs_on_this_thread()) {
       std::thread([doomed = std::move(viewer)] {}).detach();
@@ -35,9 +36,32 @@ class PyViewer {
     }
   }
 
+  void drop_callbacks() const {
+    for (const Callback* callback : callbacks()) callback->clear();
+  }
+  [[nodiscard]] std::array<const Callback*, 4> callbacks() const { return {&key, &mouse, &text, &draw}; }
+
   Viewer viewer;
   Machine machine;
+  Callback key;
+  Callback mouse;
+  Callback text;
+  Callback draw;
 };
+
+// A callback often refers to its viewer, so the garbage collector must see it.
+int visit_callbacks(PyObject* self, visitproc visit, void* arg) {
+  Py_VISIT(Py_TYPE(self));
+  if (!nb::inst_ready(self)) return 0;
+  for (const Callback* callback : nb::inst_ptr<PyViewer>(self)->callbacks()) Py_VISIT(callback->function());
+  return 0;
+}
+
+// The collector finalizes before it clears anything, so the window thread never calls a cleared function.
+void finalize_callbacks(PyObject* self) {
+  const nb::error_scope pending;
+  if (nb::inst_ready(self)) nb::inst_ptr<PyViewer>(self)->drop_callbacks();
+}
 
 std::string path_of(const Call& call, const char* name, nb::handle path) {
   PyObject* encoded = nullptr;
@@ -133,7 +157,6 @@ bool wait(PyViewer& self, const TimeoutHint& timeout) {
   });
 }
 
-// A callback that refers to its viewer is a cycle that the collector cannot see, so closing drops it.
 void close_viewer(PyViewer& self) {
   const Call call("close");
   without_gil([&] {
@@ -143,8 +166,9 @@ void close_viewer(PyViewer& self) {
       self.viewer.on_text({});
       self.viewer.on_draw({});
     }
-    self.viewer.close(call.site);
   });
+  self.drop_callbacks();
+  without_gil([&] { self.viewer.close(call.site); });
 }
 
 Picture capture(PyViewer& self, const Call& call) {
@@ -176,17 +200,20 @@ nb::object to_python(const Event& event) {
 
 template <class Result, class Event>
 nb::object listen(PyViewer& self, const char* name, void (Viewer::*install)(std::function<Result(Event)>, const Site&),
-                  const nb::object& function) {
+                  const Callback& callback, const nb::object& function) {
   const Call call(name);
   if (!function.is_none() && PyCallable_Check(function.ptr()) == 0)
     call.refuse_type("callback", function, "a function, or None");
   std::function<Result(Event)> listener;
   if (!function.is_none()) {
-    listener = [callback = Callback(function)](Event event) {
-      return static_cast<Result>(
-          callback([&event](nb::handle python) { return static_cast<bool>(nb::bool_(python(to_python(event)))); }));
+    listener = [callback](Event event) {
+      return static_cast<Result>(callback([&event](nb::handle python) {
+        const nb::object result = python(to_python(event));
+        return !std::is_void_v<Result> && static_cast<bool>(nb::bool_(result));
+      }));
     };
   }
+  callback.set(function.is_none() ? nb::handle() : nb::handle(function));
   without_gil([&] { (self.viewer.*install)(std::move(listener), call.site); });
   return function;
 }
@@ -218,8 +245,12 @@ void bind_events(nb::module_& module) {
 
 void bind_viewer(nb::module_& module) {
   bind_events(module);
-  helper("atexit", "register")(nb::cpp_function(&Callback::stop_all));
-  nb::class_<PyViewer>(module, "Viewer", R"(A window with a panel for each name. With no display it draws off screen.
+  Callback::stop_all_at_exit();
+  const std::array<PyType_Slot, 3> slots{{{Py_tp_traverse, reinterpret_cast<void*>(&visit_callbacks)},
+                                          {Py_tp_finalize, reinterpret_cast<void*>(&finalize_callbacks)},
+                                          {}}};
+  nb::class_<PyViewer>(module, "Viewer", nb::type_slots(slots.data()),
+                       R"(A window with a panel for each name. With no display it draws off screen.
 
 Each `show` takes a snapshot on its array's current stream and does not wait for the display. Callbacks run on the
 window's own thread, and what they raise comes out of the next `show`, `step`, `wait` or `picture`.)")
@@ -277,26 +308,26 @@ window's own thread, and what they raise comes out of the next `show`, `step`, `
       .def(
           "on_key",
           [](PyViewer& self, const KeyHint& callback) -> AnyHint {
-            return listen(self, "on_key", &Viewer::on_key, callback);
+            return listen(self, "on_key", &Viewer::on_key, self.key, callback);
           },
           "callback"_a.none(),
           "Return true to keep the key from the viewer's own controls. It also serves as a decorator.")
       .def(
           "on_mouse",
           [](PyViewer& self, const MouseHint& callback) -> AnyHint {
-            return listen(self, "on_mouse", &Viewer::on_mouse, callback);
+            return listen(self, "on_mouse", &Viewer::on_mouse, self.mouse, callback);
           },
           "callback"_a.none(), "As `on_key`, for the mouse.")
       .def(
           "on_text",
           [](PyViewer& self, const TextHint& callback) -> AnyHint {
-            return listen(self, "on_text", &Viewer::on_text, callback);
+            return listen(self, "on_text", &Viewer::on_text, self.text, callback);
           },
           "callback"_a.none(), "Gets each typed character.")
       .def(
           "on_draw",
           [](PyViewer& self, const DrawHint& callback) -> AnyHint {
-            return listen(self, "on_draw", &Viewer::on_draw, callback);
+            return listen(self, "on_draw", &Viewer::on_draw, self.draw, callback);
           },
           "callback"_a.none(), "Draws over the panels at each refresh, with a GL 4.5 core context current.")
       .def("_repr_png_", &picture_png)

@@ -103,3 +103,48 @@ def test_importing_loads_no_framework_and_no_driver():
     print([name for name in ("libcuda.", "libGL", "libEGL", "libOpenGL") if name in open("/proc/self/maps").read()])
     """
     assert run_script(code) == "set()\n[]\n"
+
+
+def test_a_viewer_that_only_its_callbacks_refer_to_is_collected(run):
+    code = """
+import weakref
+
+class App(Viewer):
+    def __init__(self):
+        super().__init__(width=64, height=64, device=DEVICE, off_screen=True)
+        self.on_key(self.ignore)
+        self.on_draw(lambda event: self.is_open)
+        self.picture()
+
+    def ignore(self, event):
+        pass
+
+dropped, kept = weakref.ref(App()), App()
+deadline = time.monotonic() + 10
+while dropped() is not None and time.monotonic() < deadline:
+    gc.collect()
+print(dropped(), kept.is_open, sum(isinstance(thing, App) for thing in gc.get_objects()))
+"""
+    assert run(code) == "None True 1\n"
+
+
+@pytest.mark.extra
+def test_a_child_that_is_forked_during_a_callback_is_refused_its_parents_window_and_exits():
+    code = """
+    import os, signal, sys, threading, numpy as np, glferry
+    drawing, forked = threading.Event(), threading.Event()
+    window = glferry.imshow(np.eye(3))
+    window.on_draw(lambda event: (drawing.set(), forked.wait()))
+    threading.Thread(target=window.picture).start()  # Off screen nothing else draws.
+    drawing.wait()
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        try:
+            glferry.imshow(np.eye(3))
+        except glferry.Error as error:
+            print("forked" in str(error))
+        sys.exit()
+    forked.set()
+    print(os.waitpid(child, 0)[1])
+    """
+    assert run_script(code, DISPLAY=None, WAYLAND_DISPLAY=None) == "True\n0\n"

@@ -140,3 +140,9 @@ def test_a_refused_imshow_leaves_no_window_in_its_traceback():
             print(error.code, "<string>:3," in str(error), windows)
     """
     assert run_script(code, DISPLAY=None, WAYLAND_DISPLAY=None) == "type_mismatch True []\ninvalid_argument True []\n"
+
+
+def test_what_a_drawing_callback_returns_is_ignored(viewer):
+    sizes = []
+    viewer.on_draw(lambda event: sizes.append(event.width) or np.zeros(3))
+    assert viewer.picture().shape == (120, 160, 3) and sizes[0] == 160
