@@ -15,6 +15,7 @@ struct PyEnd {
   PyEnd(PyEnd&&) = default;
   virtual ~PyEnd() = default;
   [[nodiscard]] virtual ChannelEnd& end() = 0;
+  [[nodiscard]] virtual bool closed() = 0;
 
   std::shared_ptr<ChannelInfo> channel;
   bool busy = false;
@@ -23,6 +24,7 @@ struct PyEnd {
 template <class End, class KeptFrame = void>
 struct PyEndOf final : PyEnd {
   [[nodiscard]] End& end() override { return own; }
+  [[nodiscard]] bool closed() override { return own.closed() && !(std::is_same_v<End, CudaReceiver> && kept); }
 
   End own;
   std::shared_ptr<KeptFrame> kept;
@@ -95,6 +97,17 @@ std::size_t rows_in(const Call& call, const ArrayView& array, const Row& row) {
                     "Give whole rows.");
 }
 
+/// For a send that grows the slots. Left at a size that does not fit, they would fail every later send too.
+template <class Send>
+auto shrinking_if_full(const Call& call, PyEnd& self, const Send& send) {
+  try {
+    return send();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::out_of_memory) self.end().resize(self.channel->asked_sizes, call.site);
+    throw;
+  }
+}
+
 bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords) {
   const EndCall call(self, "send");
   ToTexture conversion;
@@ -119,7 +132,7 @@ bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords
     counts.push_back(row ? rows_in(call, sources.back(), *row) : 0);
   }
   bool sent = false;
-  operation.run([&](Stream on) {
+  const auto fill_and_send = [&](Stream on) {
     self.own.reserve(counts, call.site);
     auto frame = take(self.own, wait, on, call.site);
     if (!frame) return;
@@ -134,7 +147,8 @@ bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords
     }
     frame->send(call.site);
     sent = true;
-  });
+  };
+  shrinking_if_full(call, self, [&] { operation.run(fill_and_send); });
   return sent;
 }
 
@@ -146,7 +160,8 @@ bool send_copy(PyGlSender& self, const nb::args& objects) {
     if (!nb::try_cast(entry, object) || object == nullptr) call.refuse_type("objects", entry, "a Buffer or a Texture");
     sources.emplace_back(object->object());
   }
-  return without_gil([&] { return self.own.send_copy(sources, call.site); });
+  return shrinking_if_full(call, self,
+                           [&] { return without_gil([&] { return self.own.send_copy(sources, call.site); }); });
 }
 
 std::shared_ptr<PyIncomingGlFrame> current(PyGlReceiver& self) {
@@ -225,7 +240,9 @@ std::vector<ObjectSpec> specs_of(const Call& call, const nb::args& specs, std::v
 void resize(PyEnd& self, const nb::args& specs) {
   const Call call("resize");
   std::vector<std::optional<Row>> unchanged;
-  self.end().resize(specs_of(call, specs, unchanged), call.site);
+  std::vector<ObjectSpec> sizes = specs_of(call, specs, unchanged);
+  self.end().resize(sizes, call.site);
+  self.channel->asked_sizes = std::move(sizes);
 }
 
 template <class PySender, class PyReceiver>
@@ -238,6 +255,7 @@ nb::object make_channel(const PyContext& ferry, const nb::args& specs, int slots
   PyReceiver receiver;
   sender.channel = receiver.channel = std::make_shared<ChannelInfo>(ChannelInfo{ferry.session});
   const std::vector<ObjectSpec> objects = specs_of(call, specs, sender.channel->rows);
+  sender.channel->asked_sizes = objects;
   const auto context = ferry.session->context(call);
   auto ends = without_gil([&] {
     if constexpr (to_gl) {
@@ -380,8 +398,7 @@ void bind_channels(nb::module_& module) {
           "close", [](PyEnd& self) { self.end().close(); },
           "Wakes both ends, from any thread. What was sent can still be received.")
       .def_prop_ro(
-          "closed", [](PyEnd& self) { return self.end().closed(); },
-          "For a receiver, true only once it is also drained.")
+          "closed", [](PyEnd& self) { return self.closed(); }, "For a receiver, true only once it is also drained.")
       .def("resize", &resize, nb::sig("def resize(self, *specs: BufferSpec | TextureSpec) -> None"),
            "Gives later frames new sizes, from any thread. Types and formats stay.")
       .def(

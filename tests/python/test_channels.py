@@ -110,12 +110,14 @@ def test_a_bad_argument_loses_no_frame(ferry):
     texture.upload(pattern(5, 6))
     sender, receiver = glferry.channel_to_cuda(ferry, BufferSpec((1, 2)), texture.spec)
     sender.send_copy(buffer, texture)
+    sender.close()
     with pytest.raises(ValueError, match="differs in size"):
         receiver.receive((np.empty((4, 2)), np.empty((9, 9))))
+    assert not receiver.closed
     rows, image = receiver.try_receive(framework=np, flip=True)
     assert_array_equal(rows, pattern(4, 2))
     assert_array_equal(image, pattern(5, 6)[::-1])
-    assert receiver.try_receive() is None
+    assert receiver.try_receive() is None and receiver.closed
 
 
 def test_a_wait_answers_ctrl_c_and_lets_other_threads_run(cpu_ferry):
@@ -144,3 +146,11 @@ def test_a_wait_for_oneself_raises(cpu_ferry):
     with pytest.raises(glferry.Error, match="would wait for ever") as raised:
         sender.send(pattern(1))
     assert "std::" not in str(raised.value)
+
+
+def test_an_array_that_does_not_fit_in_memory_spares_later_sends(cpu_ferry):
+    sender, receiver = glferry.channel_to_gl(cpu_ferry, BufferSpec((4, 3)))
+    with pytest.raises(MemoryError):
+        sender.send(np.broadcast_to(np.float32(1), (1 << 44, 3)))
+    assert sender.send(pattern(9, 3))
+    assert receiver.receive().count() == 9
