@@ -140,6 +140,13 @@ def _borrow_any(array: Any, writes: bool, stream: int) -> Borrowed:
 
 
 def _borrow_numpy(array: Any, writes: bool, stream: int) -> Borrowed:
+    if hasattr(array, "filled") and import_module("numpy.ma").is_masked(array):
+        raise TypeError("It has a mask, which `filled(numpy.nan)` turns into values")
+    # As files give them: big-endian, or a field of packed records.
+    if not (array.flags.aligned and array.dtype.isnative) and array.dtype.kind in "iuf":
+        if writes:
+            raise TypeError("Its elements are unaligned, or not in this machine's byte order")
+        array = array.astype(array.dtype.newbyteorder("="))
     return memoryview(array), None
 
 

@@ -24,7 +24,9 @@ class Interface:
 MISTAKES = [
     (TypeError, "type list", lambda f, t, b: to_texture([[1]], t)),
     (TypeError, "complex64", lambda f, t, b: to_texture(IMAGE.astype(np.complex64), t)),
-    (TypeError, ">f4", lambda f, t, b: to_texture(IMAGE.astype(">f4"), t)),
+    (TypeError, "byte order", lambda f, t, b: to_array(t, IMAGE.astype(">f4"))),
+    (TypeError, "filled(numpy.nan)", lambda f, t, b: to_texture(np.ma.masked_greater(IMAGE, 99), t)),
+    (TypeError, "written: It has a mask", lambda f, t, b: to_array(t, np.ma.masked_greater(IMAGE, 99))),
     (TypeError, "object", lambda f, t, b: to_texture(IMAGE.astype(object), t)),
     (TypeError, "is a buffer", lambda f, t, b: to_texture(IMAGE, b)),
     (TypeError, "type int", lambda f, t, b: to_texture(IMAGE, t.gl_name)),

@@ -159,3 +159,12 @@ def test_a_context_describes_itself(ferry):
     assert (ferry.cuda_device >= 0) == (ferry.device == "cuda")
     assert list(ferry.passed_over) == ["shared", "registered", "staged"][: len(ferry.passed_over)]
     assert repr(Buffer(ferry, (2, 3), label="points")) == '<glferry.Buffer "points" (2, 3) float32>'
+
+
+@pytest.mark.parametrize("record", ["u1,3f4", "u1,3>f4", "u4,3>i2", "f4,3f8"])
+def test_a_field_of_packed_records_is_read_in_either_byte_order(ferry, record):
+    records = np.zeros(5, record)
+    records["f1"] = pattern(5, 3)
+    buffer = Buffer(ferry, (5, 3))
+    glferry.to_buffer(records["f1"], buffer)
+    assert buffer.download() == pattern(5, 3).tobytes()
