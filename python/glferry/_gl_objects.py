@@ -8,6 +8,8 @@ from typing import Any
 _KINDS = ("framebuffer", "renderbuffer", "texture", "buffer")
 # Of ModernGL, pyglet, ctypes, and then Qt's methods.
 _ATTRIBUTES = ("glo", "id", "value", "bufferId", "textureId", "handle")
+# Their classes of no kind are programs, vertex arrays, samplers and the like.
+_PACKAGES_THAT_NAME_KINDS = {"moderngl", "pyglet", "vispy", "PySide2", "PySide6", "PyQt5", "PyQt6"}
 
 
 def _name_in_vispy(source: Any) -> Any:
@@ -18,14 +20,21 @@ def _name_in_vispy(source: Any) -> Any:
     return context.shared.parser.get_object(source.id).handle
 
 
+def _packages_of(source: object) -> set[str]:
+    return {base.__module__.partition(".")[0] for base in type(source).__mro__}
+
+
 def _name_in(source: Any) -> Any:
-    packages = {base.__module__.partition(".")[0] for base in type(source).__mro__}
+    packages = _packages_of(source)
     if hasattr(type(source), "__index__"):
         return source
     if "vispy" in packages:
         return _name_in_vispy(source)
     if packages & {"OpenGL", "OpenGL_accelerate"}:
         return int(source)  # A VBO.
+    # ModernGL keeps the name, which GL may have given to another object since.
+    if type(getattr(source, "mglo", None)).__name__ == "InvalidObject":
+        raise ValueError(f"The {type(source).__name__} was released")
     for attribute in _ATTRIBUTES:
         if (name := getattr(source, attribute, None)) is not None:
             return name() if callable(name) else name
@@ -36,7 +45,9 @@ def identify(source: object, kinds: str) -> tuple[int, str]:
     """Gives the name, and which of the space-separated `kinds` it is. A bare name is of the first."""
     wanted = kinds.split()
     class_names = [base.__name__.lower() for base in type(source).__mro__]
-    kind = next((kind for name in class_names for kind in _KINDS if kind in name), wanted[0])
+    kind = next((kind for name in class_names for kind in _KINDS if kind in name), None)
+    if kind is None:
+        kind = "different GL object" if _packages_of(source) & _PACKAGES_THAT_NAME_KINDS else wanted[0]
     # Each kind has its own names, so a texture's would quietly find some buffer.
     if kind not in wanted:
         raise TypeError(f"A {type(source).__name__} is a {kind}, and a {wanted[0]} is needed")

@@ -126,3 +126,12 @@ def test_the_wrong_kind_or_a_changed_object_is_refused(ferry, gl):
     theirs.orphan(32)
     with pytest.raises(glferry.Error, match="wrapped at .*test_gl_bindings.py"):
         glferry.from_buffer(wrapped)
+
+
+def test_an_object_whose_name_may_be_anothers_is_refused(ferry, gl):
+    with pytest.raises(TypeError, match="Sampler is a different GL object"):
+        Buffer.wrap(ferry, gl.sampler())
+    released = gl.texture((2, 2), 4)
+    released.release()
+    with pytest.raises(ValueError, match="was released"):
+        Texture.wrap(ferry, released)
