@@ -3,6 +3,7 @@
 `imshow` and `scatter` show live data in one line. To share data with your own GL, make a `Context`.
 """
 
+from . import typing as typing
 from ._command import doctor, doctor_facts
 from ._core import (
     Array,

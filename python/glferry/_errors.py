@@ -51,6 +51,7 @@ _PYTHON_WORDS = {
     "TextureSpec::array or TextureSpec::volume": 'shape="array" or shape="volume"',
     "Use TextureSpec::cube": "Give equal sides, and leave `depth` out",
     "Use ArrayView::host, or copy": "Copy",
+    "and `type`": "and `stored_as`",
     "all_levels": "-1",
     "auto_range": '"auto"',
     "glferry::Format lists": "glferry lists",

@@ -91,8 +91,7 @@ AnyHint interface_of(const Array& array, const char* name, bool for_cuda) {
 
 AnyHint to_numpy(const Array& array, const AnyHint& dtype, const AnyHint& copy) {
   const Call call("__array__");
-  if (array.type == DataType::bf16)
-    call.refuse(ErrorCode::type_mismatch, "NumPy has no bfloat16.", "Use float16 or float32.");
+  if (array.type == DataType::bf16) refuse_bfloat16_in_numpy(call);
   const bool copies = array.on_cuda() || must_copy(array) || copy.is(nb::bool_(true));
   if (copies && copy.is(nb::bool_(false))) call.refuse_value("NumPy needs a copy of it.", "Leave copy=False out.");
   Array on_host = copies ? copy_of(call, array, true) : array;
@@ -102,6 +101,10 @@ AnyHint to_numpy(const Array& array, const AnyHint& dtype, const AnyHint& copy) 
 }
 
 }  // namespace
+
+void refuse_bfloat16_in_numpy(const Call& call) {
+  call.refuse(ErrorCode::type_mismatch, "NumPy has no bfloat16.", "Use float16 or float32.");
+}
 
 int element_bytes(DataType type) { return dlpack_type(type).bits / 8; }
 

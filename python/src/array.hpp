@@ -31,6 +31,7 @@ struct Array {
   std::function<void(const Call&, Stream)> hand_to;
 };
 
+[[noreturn]] void refuse_bfloat16_in_numpy(const Call& call);
 int element_bytes(DataType type);
 /// Throws if it overflows.
 std::size_t packed_bytes(const Call& call, DataType type, const Sizes& shape);

@@ -57,6 +57,8 @@ ArrayView create_image(const Call& call, Operation& operation, const Framework* 
   const bool gives_floats = is_packed || options.range || options.decode_srgb || options.linear_depth;
   const int channels = reading.channels.value_or(channels_of(spec.format));
   if (channels < 1 || channels > 4) call.refuse_value(fmt::format("`channels` is {}.", channels), "Give 1 to 4.");
+  if (options.layout == Layout::hw && reading.channels.value_or(1) != 1)
+    call.refuse_value(fmt::format("`channels` is {}, and the layout 'hw' has one.", channels), "Use 'hwc' or 'chw'.");
   if (options.layout == Layout::automatic) options.layout = channels == 1 ? Layout::hw : Layout::hwc;
 
   const Extent extent = options.level > 0 ? spec.extent(options.level) : texture.extent;

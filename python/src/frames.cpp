@@ -82,7 +82,14 @@ void ChannelInfo::release_dropped() {
 FrameValue FrameValue::of(const Call& call, nb::handle value) {
   FrameValue made;
   if (!value.is_valid() || value.is_none()) return made;
-  const nb::bytes pickled(helper("pickle", "dumps")(value));
+  nb::bytes pickled;
+  try {
+    pickled = nb::bytes(helper("pickle", "dumps")(value));
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    call.refuse(ErrorCode::type_mismatch, fmt::format("The value cannot be pickled: {}", describe(error)),
+                "Give numbers, strings, or tuples or dictionaries of them.");
+  }
   if (pickled.size() > made.bytes.size()) {
     call.refuse_value(
         fmt::format("The value pickles to {} bytes, and a frame carries {}.", pickled.size(), made.bytes.size()),

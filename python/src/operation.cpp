@@ -160,6 +160,7 @@ ArrayView Operation::create(const Framework* framework, DataType type, const Siz
     result_framework_ = framework;
     return own_result_.emplace(Array::allocate(call_, machine_, type, shape, on_cuda, stream().stream)).view();
   }
+  if (type == DataType::bf16 && framework->name == "NumPy") refuse_bfloat16_in_numpy(call_);
   result_ = framework->empty(to_tuple(shape), name_of(type), on_cuda ? machine_.ordinal : -1);
   // Its framework frees it in the order of the stream that waits for this work, so nothing need keep it.
   const bool before = uses_cuda_arrays_;

@@ -99,6 +99,7 @@ def test_closing_a_context_closes_its_channels_and_spares_its_objects():
 def test_importing_loads_no_framework_and_no_driver():
     code = """
     import sys, glferry
+    assert glferry.typing.ToTexture
     print({"numpy", "torch", "cupy", "jax"} & set(sys.modules))
     print([name for name in ("libcuda.", "libGL", "libEGL", "libOpenGL") if name in open("/proc/self/maps").read()])
     """
