@@ -97,17 +97,6 @@ std::size_t rows_in(const Call& call, const ArrayView& array, const Row& row) {
                     "Give whole rows.");
 }
 
-/// For a send that grows the slots. Left at a size that does not fit, they would fail every later send too.
-template <class Send>
-auto shrinking_if_full(const Call& call, PyEnd& self, const Send& send) {
-  try {
-    return send();
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::out_of_memory) self.end().resize(self.channel->asked_sizes, call.site);
-    throw;
-  }
-}
-
 bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords) {
   const EndCall call(self, "send");
   ToTexture conversion;
@@ -132,7 +121,7 @@ bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords
     counts.push_back(row ? rows_in(call, sources.back(), *row) : 0);
   }
   bool sent = false;
-  const auto fill_and_send = [&](Stream on) {
+  operation.run([&](Stream on) {
     self.own.reserve(counts, call.site);
     auto frame = take(self.own, wait, on, call.site);
     if (!frame) return;
@@ -147,8 +136,7 @@ bool send(PyCudaSender& self, const nb::args& arrays, const nb::kwargs& keywords
     }
     frame->send(call.site);
     sent = true;
-  };
-  shrinking_if_full(call, self, [&] { operation.run(fill_and_send); });
+  });
   return sent;
 }
 
@@ -160,8 +148,7 @@ bool send_copy(PyGlSender& self, const nb::args& objects) {
     if (!nb::try_cast(entry, object) || object == nullptr) call.refuse_type("objects", entry, "a Buffer or a Texture");
     sources.emplace_back(object->object());
   }
-  return shrinking_if_full(call, self,
-                           [&] { return without_gil([&] { return self.own.send_copy(sources, call.site); }); });
+  return without_gil([&] { return self.own.send_copy(sources, call.site); });
 }
 
 std::shared_ptr<PyIncomingGlFrame> current(PyGlReceiver& self) {
@@ -240,9 +227,7 @@ std::vector<ObjectSpec> specs_of(const Call& call, const nb::args& specs, std::v
 void resize(PyEnd& self, const nb::args& specs) {
   const Call call("resize");
   std::vector<std::optional<Row>> unchanged;
-  std::vector<ObjectSpec> sizes = specs_of(call, specs, unchanged);
-  self.end().resize(sizes, call.site);
-  self.channel->asked_sizes = std::move(sizes);
+  self.end().resize(specs_of(call, specs, unchanged), call.site);
 }
 
 template <class PySender, class PyReceiver>
@@ -255,7 +240,6 @@ nb::object make_channel(const PyContext& ferry, const nb::args& specs, int slots
   PyReceiver receiver;
   sender.channel = receiver.channel = std::make_shared<ChannelInfo>(ChannelInfo{ferry.session});
   const std::vector<ObjectSpec> objects = specs_of(call, specs, sender.channel->rows);
-  sender.channel->asked_sizes = objects;
   const auto context = ferry.session->context(call);
   auto ends = without_gil([&] {
     if constexpr (to_gl) {

@@ -14,7 +14,6 @@ struct ChannelInfo {
 
   std::shared_ptr<Session> session;
   std::vector<std::optional<Row>> rows;  ///< Nothing for a texture.
-  std::vector<ObjectSpec> asked_sizes;   ///< Before any send made them grow.
   std::list<std::pair<std::thread::id, IncomingGlFrame>> dropped;
 };
 

@@ -41,7 +41,8 @@ ChannelCore::ChannelCore(std::shared_ptr<ContextCore> context, Side sender_side,
       object_count_(objects.size()),
       slots_(static_cast<std::size_t>(slots_for(options))),
       turnstile_(slots_for(options), options.policy, *this),
-      objects_(validated_all(objects, context_->gl().facts())) {
+      objects_(validated_all(objects, context_->gl().facts())),
+      asked_for_(objects_) {
   context_->enter_gl();
   for (Slot& slot : slots_) build(slot);
 }
@@ -82,6 +83,20 @@ void ChannelCore::check_views(std::span<const ViewType> views) {
 }
 
 void ChannelCore::resize(const std::vector<ObjectSpec>& objects) {
+  set_sizes(objects);
+  const std::scoped_lock lock(sizes_mutex_);
+  asked_for_ = objects_;
+}
+
+// Slots that grew for one frame which did not fit would fail every later frame too.
+void ChannelCore::return_to_asked_sizes() {
+  const std::scoped_lock lock(sizes_mutex_);
+  if (std::ranges::equal(objects_, asked_for_, same_size)) return;
+  objects_ = asked_for_;
+  ++sizes_version_;
+}
+
+void ChannelCore::set_sizes(const std::vector<ObjectSpec>& objects) {
   check_object_count(objects.size(), "new sizes");
   auto resized = validated_all(objects, context_->gl().facts());
   const std::scoped_lock lock(sizes_mutex_);
@@ -160,6 +175,7 @@ std::optional<int> ChannelCore::acquire(Role role, std::optional<Timeout> timeou
     slot(ticket->slot).begun_at = site;
     begin_frame(role, slot(ticket->slot), stream, site);
   } catch (const Failure& failure) {
+    if (failure.code == ErrorCode::out_of_memory) return_to_asked_sizes();
     undo_claim(role, ticket->slot, failure.code == ErrorCode::out_of_memory && side_of(role) == Side::gl);
     throw;
   } catch (...) {

@@ -46,6 +46,8 @@ class ChannelCore final : public Closable, private Turnstile::World {
  private:
   [[nodiscard]] bool written(int index) const override;
   [[nodiscard]] bool read(int index) const override;
+  void set_sizes(const std::vector<ObjectSpec>& objects);
+  void return_to_asked_sizes();
   void check_alive() const override { context_->device().check_no_fault(); }
   [[nodiscard]] bool is_tied_to_this_thread(Role role) const override;
 
@@ -67,6 +69,7 @@ class ChannelCore final : public Closable, private Turnstile::World {
 
   std::mutex sizes_mutex_;
   std::vector<ObjectSpec> objects_;
+  std::vector<ObjectSpec> asked_for_;  ///< Before `fit_objects` changed them.
   std::atomic<std::uint64_t> sizes_version_{1};
 
   std::mutex deferred_mutex_;
@@ -85,7 +88,7 @@ void ChannelCore::fit_objects(std::size_t count, const Fit& fit) {
     }
   }
   lock.unlock();
-  if (!fitted.empty()) resize(fitted);
+  if (!fitted.empty()) set_sizes(fitted);
 }
 
 }  // namespace glferry::detail

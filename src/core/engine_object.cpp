@@ -46,6 +46,10 @@ EngineObject::EngineObject(const Gl& gl, const GlAttachment& attachment)
 void EngineObject::mark() {
   const auto identifier = static_cast<GLenum>(kind_);
   label_ = GlLabel(gl_, identifier, name_).text();
+  if (label_.starts_with(marker_label_start)) {
+    throw Failure(ErrorCode::invalid_argument, "It is one of glferry's own objects, which marks the GL context.",
+                  "Check the name.");
+  }
   if (const std::size_t start = label_.rfind(mark_start);
       start != std::string::npos && label_.size() - start == mark_size) {
     mark_ = label_.substr(start);

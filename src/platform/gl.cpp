@@ -66,7 +66,7 @@ Gl::Gl(const WindowSystem& window_system) : window_system_(window_system) {
   read_facts();
 
   std::random_device random;
-  marker_label_ = fmt::format("glferry {:08x}{:08x}", random(), random());
+  marker_label_ = fmt::format("{}{:08x}{:08x}", marker_label_start, random(), random());
   CreateBuffers(1, &marker_);
   set_gl_label(*this, GL_BUFFER, marker_, marker_label_);
 }

@@ -17,6 +17,9 @@
 
 namespace glferry::detail {
 
+/// Begins the label of the buffer by which a GL context is recognised.
+inline constexpr std::string_view marker_label_start = "glferry's marker ";
+
 enum class GlKind : unsigned char { buffer, texture, memory, semaphore, fence };
 
 struct GlFacts {

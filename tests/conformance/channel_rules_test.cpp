@@ -101,6 +101,15 @@ TEST_P(Conformance, ALatestFrameSenderNeverWaitsAndTheReceiverKeepsItsFrame) {
   gl().check(receiver.current()->gl_name(), small.count, 50);
 }
 
+TEST_P(Conformance, AFrameThatDoesNotFitInMemorySparesLaterOnes) {
+  auto channel = channel_to_gl(ferry(), {}, BufferSpec<Word>{10});
+  channel.sender.reserve(std::array{std::size_t{1} << 42U});
+  expect_error(ErrorCode::out_of_memory, {}, [&] { std::ignore = channel.sender.begin_send(); });
+  const Words words = pattern_words(20, 1);
+  ASSERT_TRUE(channel.sender.send_copy({}, {words}));
+  gl().check(channel.receiver.receive()->gl_name(), words.size(), 1);
+}
+
 TEST_P(Conformance, SendCopyPublishesStateThatLivesOutsideTheRing) {
   const TestStream stream(ferry());
   const DeviceWords state(ferry(), 5000);

@@ -29,6 +29,13 @@ TEST_P(Lifetime, AContextReportsItsChoices) {
   expect_error(ErrorCode::moved_from, {"the Context"}, [&] { Buffer<Word>(first, 1); });
 }
 
+TEST_P(Lifetime, WrappingAContextsOwnMarkerIsRefusedAndHarmless) {
+  const auto gl = GlContext::create();
+  Context ferry(GetParam().options());
+  expect_error(ErrorCode::invalid_argument, {"own objects"}, [&] { Buffer<Word>::wrap(ferry, 1); });
+  expect_works(ferry);
+}
+
 TEST_P(Lifetime, SeveralHeadlessContextsTakeTurns) {
   Context first = Context::headless(GetParam().options());
   const Buffer<Word> of_first(first, 4, "first's");
