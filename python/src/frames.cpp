@@ -57,7 +57,7 @@ void set_value(PyOutgoingFrame& self, const AnyHint& value) {
 void leave_outgoing(PyOutgoingFrame& self, nb::handle kind, nb::handle /*error*/, nb::handle /*traceback*/) {
   const Call call("send");
   const Claim claim(&self.busy, call);
-  if (self.is_open()) kind.is_none() ? self.finish(call) : self.discard();
+  if (self.is_open()) kind.is_none() ? self.finish(call) : self.discard(call);
 }
 
 void release(PyIncomingFrame& self) {
@@ -137,14 +137,25 @@ void PyOutgoingFrame::finish(const Call& call) {
   try {
     take_back(call);
   } catch (...) {
-    discard();
+    give_up();
     throw;
   }
   without_gil([&] { frame().send(call.site); });
   end_loans();
 }
 
-void PyOutgoingFrame::discard() {
+// Writes that are still queued on another stream must not land in the slot's next frame.
+void PyOutgoingFrame::discard(const Call& call) {
+  try {
+    join_streams(call);
+  } catch (...) {
+    give_up();
+    throw;
+  }
+  give_up();
+}
+
+void PyOutgoingFrame::give_up() {
   without_gil([this] { const Frame unsent = std::move(frame()); });
   end_loans();
 }
@@ -198,7 +209,7 @@ void bind_frames(nb::module_& module) {
           "discard",
           [](PyOutgoingFrame& self) {
             const FrameCall call(self, "discard");
-            self.discard();
+            self.discard(call);
           },
           "Gives it up, and publishes nothing.")
       .def("__exit__", &leave_outgoing, "kind"_a.none(), "error"_a.none(), "traceback"_a.none());

@@ -48,7 +48,10 @@ class PyOutgoingFrame : public PyFrame {
   using PyFrame::PyFrame;
   [[nodiscard]] OutgoingFrame& frame() override = 0;
   void finish(const Call& call) final;
-  void discard();
+  void discard(const Call& call);
+
+ private:
+  void give_up();
 };
 
 class PyIncomingFrame : public PyFrame {

@@ -128,7 +128,7 @@ nb::object Holder::lend(const Call& call, std::size_t index, Access access) {
   return loans_.emplace(index, Loan{std::move(array).give_to(framework), false}).first->second.array;
 }
 
-void Holder::take_back(const Call& call) {
+void Holder::join_streams(const Call& call) {
   const Stream own = setting_.stream.stream;
   if (setting_.follows_framework && session_->has_cuda()) {
     // The program may have changed streams since the hand-over.
@@ -136,6 +136,10 @@ void Holder::take_back(const Call& call) {
       session_->compute.order(now->stream, own, call.site);
   }
   if (other_streams_have_arrays_) session_->compute.order(whole_device, own, call.site);
+}
+
+void Holder::take_back(const Call& call) {
+  join_streams(call);
   for (const auto& [index, loan] : loans_) {
     if (loan.must_write_back) write_back(call, loan.array, locate(call, index));
   }

@@ -61,7 +61,9 @@ class Holder : public std::enable_shared_from_this<Holder> {
 
   /// The memory itself where the array can keep that alive, and otherwise a copy.
   [[nodiscard]] nb::object lend(const Call& call, std::size_t index, Access access);
-  /// Before the hand-over: writes the copies back, and waits for other streams that were given an array.
+  /// Orders its stream after the others that were given an array.
+  void join_streams(const Call& call);
+  /// Before the hand-over: that, and writes the copies back.
   void take_back(const Call& call);
   void end_loans() {
     loans_are_valid_ = false;

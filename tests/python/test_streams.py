@@ -188,3 +188,18 @@ def test_a_capturing_stream_is_refused(cuda_ferry):
         with pytest.raises(glferry.Error) as raised:
             glferry.to_buffer(tensor, buffer)
     assert raised.value.code == "stream_capturing"
+
+
+def test_a_discarded_frames_writes_on_another_stream_do_not_reach_the_next(cuda_ferry, cuda_gl, busy):
+    sender, receiver = glferry.channel_to_gl(cuda_ferry, BufferSpec(VALUES.shape), slots=1)
+    other = busy.new_stream()
+    with contextlib.suppress(KeyError), sender.begin_send(stream=other) as frame:
+        array = busy.module.from_dlpack(frame.array())
+        busy.stall()
+        array[...] = busy.zeros
+        raise KeyError
+    with busy.on(other):
+        sender.send(busy.values)
+    busy.get(busy.values)
+    with receiver.receive() as frame:
+        assert read_slot(cuda_gl, frame) == VALUES.tobytes()
